@@ -1,0 +1,1 @@
+"""Black-box tests: they run the program and look at what it leaves."""

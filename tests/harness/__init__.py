@@ -1,0 +1,1 @@
+"""What the tests need to drive tidemark, its sources and its warehouse."""

@@ -1,0 +1,85 @@
+"""A project folder, and the tidemark program run in it."""
+
+import json
+import os
+import subprocess
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+PROGRAM = REPOSITORY / os.environ.get("TIDEMARK_BUILD", "build") / "tidemark-probed"
+
+# Only there so that a hung program fails its test instead of the whole suite.
+PATIENCE_SECONDS = 300
+
+type Row = dict[str, Any]
+type Environment = Mapping[str, str] | None
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+
+    def rows(self) -> list[Row]:
+        """What the command printed under `--format json`, with decimals exact."""
+        return json.loads(self.stdout, parse_float=Decimal)
+
+    def expect(self, status: int, *message_parts: str) -> "Result":
+        assert self.status == status, f"exit status {self.status}, not {status}:\n{self}"
+        for part in message_parts:
+            assert part in self.stderr, f"no {part!r} in the messages:\n{self}"
+        return self
+
+    def __str__(self) -> str:
+        return self.stderr + self.stdout
+
+
+class Project:
+    """Commands run with `environment` added to the caller's, for the file's `${NAME}`s."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.environment: dict[str, str] = {}
+
+    def write(self, yaml_text: str) -> None:
+        (self.folder / "tidemark.yml").write_text(textwrap.dedent(yaml_text).lstrip("\n"))
+
+    def start(self, *args: str, env: Environment = None, **options: Any) -> "Running":
+        """Starts a command without waiting for it. `options` go to `subprocess.Popen`."""
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return Running(
+            [PROGRAM, "-C", self.folder, *args],
+            env={**os.environ, **self.environment, **(env or {})},
+            encoding="utf-8",
+            **(pipes | options),
+        )
+
+    def command(self, *args: str, env: Environment = None, **options: Any) -> Result:
+        with self.start(*args, env=env, **options) as running:
+            return running.finish()
+
+    def rows(self, *args: str, env: Environment = None) -> list[Row]:
+        """The rows that a command prints. It must succeed."""
+        return self.command("--format", "json", *args, env=env).expect(0).rows()
+
+    def query(self, sql: str) -> list[Row]:
+        return self.rows("sql", sql)
+
+
+class Running(subprocess.Popen[str]):
+    """A command under way. Leaving its context kills it, if it has not ended."""
+
+    def finish(self) -> Result:
+        stdout, stderr = self.communicate(timeout=PATIENCE_SECONDS)
+        return Result(self.returncode, stdout or "", stderr or "")
+
+    def __exit__(self, *exception: Any) -> None:
+        self.kill()
+        super().__exit__(*exception)
