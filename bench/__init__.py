@@ -1,0 +1,1 @@
+"""Times tidemark's loads beside a raw COPY of the same tables."""

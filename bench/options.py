@@ -1,0 +1,57 @@
+"""The command line."""
+
+import argparse
+from pathlib import Path
+
+from bench.cases import CASES
+from bench.shop import FULL_SIZE
+
+BUILD = Path(__file__).parent.parent / "build"
+
+PROFILING = """\
+to profile without building the source each time:
+  ./dev bench --serve                  prints a URL, and keeps that database until Ctrl-C
+  ./dev bench --source URL CASE        leaves the case's project in build/bench/
+  SHOP_URL=URL build/tidemark -C build/bench/PROJECT run"""
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse() -> argparse.Namespace:
+    cases = "\n".join(
+        f"  {case.name:<16}{case.summary}{' (only when named)' if case.on_request else ''}"
+        for case in CASES
+    )
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description="Times loads from PostgreSQL beside a raw binary COPY of the same tables.\n"
+        "A wrong result ends it with status 1; a missed goal is only reported.",
+        epilog=f"cases:\n{cases}\n\n{PROFILING}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "cases", nargs="*", metavar="CASE", choices=[case.name for case in CASES], help="see below"
+    )
+    for table, rows in vars(FULL_SIZE).items():
+        parser.add_argument(
+            f"--{table}", type=positive, default=rows, metavar="N", help=f"default: {rows:,}"
+        )
+    parser.add_argument(
+        "--repeat", type=positive, default=3, metavar="N", help="runs of each case (default: 3)"
+    )
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        default=BUILD / "bench",
+        help="where to leave the projects and warehouses (default: build/bench)",
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--serve", action="store_true", help="only build the source, and keep it")
+    source.add_argument(
+        "--source", metavar="URL", help="use, and change, a source that is already built"
+    )
+    return parser.parse_args()
