@@ -1,0 +1,70 @@
+"""The whole model: the steps of a project, and which of them a run takes."""
+
+from collections.abc import Collection, Iterable
+
+from tests.model.contract.calendars import Calendar
+from tests.model.contract.dimensions import Dimension
+from tests.model.contract.facts import Fact
+from tests.model.contract.feeds import SnapshotFeed, SqlTable, WatermarkFeed
+from tests.model.contract.rollups import Rollup
+from tests.model.contract.steps import Entry, Run, Step, Stop
+from tests.model.contract.tables import Table
+
+SECTIONS = ("feeds", "tables", "dimensions", "facts", "rollups")
+
+
+def step_class(section: str, entry: Entry) -> type[Step]:
+    match section:
+        case "feeds":
+            return WatermarkFeed if entry.get("capture") == "watermark" else SnapshotFeed
+        case "tables":
+            return SqlTable if "sql" in entry else Table
+        case "dimensions":
+            return Calendar if "calendar" in entry else Dimension
+        case "facts":
+            return Fact
+        case _:
+            return Rollup
+
+
+class Model:
+    def __init__(self) -> None:
+        self.steps: dict[str, Step] = {}  # each after its inputs
+        self.paused: set[str] = set()
+
+    def define(self, project: Entry) -> None:
+        """Takes in a new or edited project. Steps keep what they hold."""
+        known, self.steps = self.steps, {}
+        for section in SECTIONS:
+            for name, entry in project.get(section, {}).items():
+                self.steps[name] = known.get(name) or step_class(section, entry)(name, entry)
+                self.steps[name].entry = entry
+
+    def upstream(self, names: Iterable[str]) -> set[str]:
+        return set(names).union(*(self.upstream(self.steps[name].inputs()) for name in names))
+
+    def run(self, run: Run, loaded_twice: Collection[str]) -> dict[str, str]:
+        """Loads the named steps, or all, and returns the status of each that took part.
+
+        `loaded_twice` are the steps that a killed attempt at the same command had committed.
+        """
+        wanted = self.upstream(run.command.names or self.steps)
+        if run.command.verb == "rebuild":
+            wanted = {name for name in wanted if not isinstance(self.steps[name], SnapshotFeed)}
+        statuses: dict[str, str] = {}
+        for name, step in self.steps.items():
+            if name not in wanted:
+                continue
+            if name in self.paused:
+                statuses[name] = "paused"
+            elif any(statuses.get(needed) in ("failed", "skipped") for needed in step.inputs()):
+                statuses[name] = "skipped"
+            else:
+                try:
+                    step.load(run)
+                    if name in loaded_twice:
+                        step.load(run)
+                    statuses[name] = "ok"
+                except Stop:
+                    statuses[name] = "failed"
+        return statuses

@@ -1,0 +1,90 @@
+"""Plays a seed's rounds with kills. The next run must give the undisturbed result."""
+
+from collections import Counter
+from copy import deepcopy
+from itertools import count
+from pathlib import Path
+from random import Random
+
+from tests.model.contract.steps import Step, Tables
+from tests.model.differences import Difference, bag, differing_rows
+from tests.model.generator.rounds import Round
+from tests.model.history import History, arguments, open_history
+from tests.model.probed import Kill
+from tools.postgres_server import PostgresServer
+
+ROUNDS = 12
+TASKS = "tidemark.tasks"
+
+
+def play_kills(seed: int, server: PostgresServer, counts: Counter[str]) -> None:
+    """Kills each round once, so that damage which shows only later has time to show."""
+    random = Random(f"kills {seed}")
+    with open_history(seed, server, counts, replay="kills") as history:
+        for round_ in history.rounds(ROUNDS):
+            share, probed = random.random(), history.probed
+            if random.random() < 0.5:
+                kill = Kill(probe=1 + int(share * probed.write_probes))
+            else:
+                # Leans to the end, as the program does nothing to the warehouse while it starts.
+                kill = Kill(seconds=share**0.5 * probed.seconds)
+            kill_and_recover(history, round_, kill)
+
+
+def play_sweep(seed: int, server: PostgresServer, counts: Counter[str]) -> None:
+    """Kills the first load, and one later run, at each of their write probes in turn."""
+    with open_history(seed, server, counts, replay="sweep") as history:
+        for round_ in history.rounds(5):
+            if history.round_number in (1, 5):
+                sweep(history, round_)
+            else:
+                history.judge(round_, history.run(round_.command))
+
+
+def sweep(history: History, round_: Round) -> None:
+    referee = history.referee
+    files = {path: path.read_bytes() for path in warehouse_files(history)}
+    for probe in count(1):
+        history.referee = deepcopy(referee)
+        for path in warehouse_files(history):
+            path.unlink()
+        for path, content in files.items():
+            path.write_bytes(content)
+        if not kill_and_recover(history, round_, Kill(probe=probe)):
+            return
+
+
+def warehouse_files(history: History) -> list[Path]:
+    return list(history.warehouse.parent.glob(f"{history.warehouse.name}*"))
+
+
+def kill_and_recover(history: History, round_: Round, kill: Kill) -> bool:
+    """Returns whether the kill came before the command's end."""
+    before = history.read(TASKS)
+    if result := history.probed.run(arguments(round_.command), kill):
+        history.judge(round_, result)
+        return False
+
+    history.log.append(f"-- killed {kill}, and started again")
+    between = history.read(TASKS)
+    committed = {name for name, _ in last_runs(between) - last_runs(before)}
+    after = history.judge(round_, history.run(round_.command), loaded_twice=committed)
+    for step in history.referee.model.steps.values():
+        check_whole(step, before, between, after)
+    return True
+
+
+def last_runs(tables: Tables) -> set[tuple[str, int]]:
+    return {(task["name"], task["last_run"]) for task in tables[TASKS] if task["status"] == "ok"}
+
+
+def check_whole(step: Step, before: Tables, between: Tables, after: Tables) -> None:
+    """A killed run leaves a step as it was, or done. Only steps that go in slices stop between."""
+    if "window" in step.entry or "max_span" in step.entry:
+        return
+    names = list(step.tables())
+    for state in (before, after):
+        if all(bag(between[name]) == bag(state[name]) for name in names):
+            return
+    lines = [line for name in names for line in differing_rows(name, after[name], between[name])]
+    raise Difference("\n".join([f"the kill left half of {step.name}", *lines]))

@@ -1,0 +1,107 @@
+"""Random rounds: what happens to the source and the project, and which command follows."""
+
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from tests.model.contract.steps import Command, Entry, SourceTable
+from tests.model.generator.clock import Clock
+from tests.model.generator.project import RandomProject
+from tests.model.generator.source import RandomTable
+
+
+@dataclass
+class Round:
+    statements: list[str]  # for the source
+    source: dict[str, SourceTable]  # what it has committed after them
+    command: Command
+    project: Entry | None = None  # if it is new or edited
+    pause: list[str] = field(default_factory=list)
+    resume: list[str] = field(default_factory=list)
+    verify: bool = False
+
+
+class RandomRounds:
+    def __init__(self, seed: int, source_kind: str) -> None:
+        self.random = Random(seed)
+        self.clock = Clock(self.random)
+        self.project = RandomProject(self.clock)
+        self.statements: list[str] = []
+        row_id = {"postgres": "ctid", "sqlite": "rowid"}[source_kind]
+        self.tables = {
+            name: RandomTable(name, table, row_id, self.clock, self.statements)
+            for name, table in self.project.tables.items()
+        }
+        self.paused: list[str] = []
+        self.in_transaction = False
+
+    def first(self) -> Round:
+        for table in self.tables.values():
+            for _ in range(self.random.choice([0, 3, 6, 6, 10])):
+                table.add()
+        source = self._rows()
+        command = Command("run", self.clock.now, self._names())
+        return Round(self._take_statements(), source, command, self.project.document())
+
+    def next(self, settled: bool) -> Round:
+        """`settled` says that every step has been loaded as the project now defines it."""
+        self.clock.advance()
+        source = self._change_source()
+        round_ = Round(self._take_statements(), source, self._command(settled))
+        if self.paused:
+            if self._chance(0.4):
+                round_.resume, self.paused = self.paused, []
+        elif self._chance(0.1):
+            self.project.edit()
+            round_.project = self.project.document()
+        elif settled and self._chance(0.04):
+            round_.pause = self.paused = [self.random.choice(list(self.project.entries))]
+        round_.verify = self._chance(0.3 if round_.command.full else 0.02)
+        return round_
+
+    def _change_source(self) -> dict[str, SourceTable]:
+        """Returns what a reader then sees. Some changes stay uncommitted until the next round."""
+        if self.in_transaction:
+            self.statements.append("COMMIT")
+        for table in self.tables.values():
+            table.mend_key()
+        customer = self.tables.get("customer")
+        if customer and "note" not in customer.table.columns and self._chance(0.015):
+            customer.add_column("note")
+
+        committed = self._rows()
+        self.in_transaction = self._chance(0.06)
+        if self.in_transaction:
+            self.statements.append("BEGIN")
+        for table in self.tables.values():
+            self._change_table(table)
+        return committed if self.in_transaction else self._rows()
+
+    def _change_table(self, table: RandomTable) -> None:
+        only_adds = self._chance(0.25)
+        for _ in range(self.random.choice([0, 1, 1, 2, 3, 5])):
+            table.add() if only_adds else table.change()
+        if self._chance(0.005):
+            table.empty()
+        if self._chance(0.05) and "capture" not in self.project.entries[table.name]:
+            table.break_key()
+
+    def _command(self, settled: bool) -> Command:
+        if settled and self._chance(0.04):
+            return Command("rebuild", self.clock.now)
+        full, allow_deletes = self._chance(0.06), self._chance(0.5)
+        return Command("run", self.clock.now, self._names(), full, allow_deletes)
+
+    def _names(self) -> tuple[str, ...]:
+        return (self.random.choice(list(self.project.entries)),) if self._chance(0.2) else ()
+
+    def _rows(self) -> dict[str, SourceTable]:
+        tables = self.project.tables
+        return {name: replace(table, rows=list(table.rows)) for name, table in tables.items()}
+
+    def _take_statements(self) -> list[str]:
+        statements = list(self.statements)
+        self.statements.clear()
+        return statements
+
+    def _chance(self, probability: float) -> bool:
+        return self.random.random() < probability

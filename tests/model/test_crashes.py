@@ -1,0 +1,22 @@
+"""After a kill, the next run gives the undisturbed result."""
+
+from collections import Counter
+
+from tests.model.crashes import play_kills, play_sweep
+from tools.postgres_server import PostgresServer
+
+
+def test_a_kill_at_each_write_probe(postgres_server: PostgresServer) -> None:
+    counts: Counter[str] = Counter()
+    play_sweep(7, postgres_server, counts)
+    assert counts["kills at write.begin"] > 0
+    assert counts["kills at write.before_commit"] > 0
+    assert counts["kills at write.after_commit"] > 0
+
+
+def test_a_kill_in_every_round(postgres_server: PostgresServer) -> None:
+    counts: Counter[str] = Counter()
+    for seed in (11, 12, 13):
+        play_kills(seed, postgres_server, counts)
+    assert counts["kills at a random moment"] > 0
+    assert counts["kills inside a write"] > 0
