@@ -8,10 +8,9 @@ import pytest
 pytest.register_assert_rewrite("tests.harness")
 
 from tests.harness.project import Project  # noqa: E402
-from tests.harness.sources import PostgresSource, Source, SqliteSource  # noqa: E402
+from tests.harness.proxy import Proxy  # noqa: E402
+from tests.harness.sources import SOURCE_KINDS, PostgresSource, Source, SqliteSource  # noqa: E402
 from tools.postgres_server import PostgresServer  # noqa: E402
-
-SOURCE_KINDS = [PostgresSource.kind, SqliteSource.kind]
 
 
 @pytest.fixture(scope="session")
@@ -44,4 +43,13 @@ def sqlite(tmp_path: Path, project: Project) -> Iterator[SqliteSource]:
 @pytest.fixture(params=SOURCE_KINDS)
 def source(request: pytest.FixtureRequest) -> Source:
     """Each kind of source in turn."""
-    return request.getfixturevalue(request.param)
+    source: Source = request.getfixturevalue(request.param)
+    return source
+
+
+@pytest.fixture
+def proxy(postgres: PostgresSource, project: Project) -> Iterator[Proxy]:
+    """Stands between the project and `postgres`."""
+    with Proxy(postgres.server.port) as relay:
+        project.environment["SOURCE_URL"] = relay.reroute(postgres.reader_url)
+        yield relay

@@ -89,18 +89,32 @@ class PostgresServer:
     def create_database(self) -> str:
         """Creates an empty database and returns its name."""
         name = f"database_{next(self._database_numbers)}"
-        self._administer(f"CREATE DATABASE {name} STRATEGY file_copy")
+        self.execute(f"CREATE DATABASE {name} STRATEGY file_copy")
         return name
 
     def drop_database(self, name: str) -> None:
-        self._administer(f"DROP DATABASE {name} WITH (FORCE)")
+        self.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
     def restart(self) -> None:
         """Ends every connection, shuts down cleanly and comes back on the same port."""
         self._stop(signal.SIGINT)
         self._start()
 
-    def _administer(self, statement: str) -> None:
+    def back_up(self) -> None:
+        """Restarts, and meanwhile copies the server's files for `restore`."""
+        self._stop(signal.SIGINT)
+        shutil.copytree(self._folder / "data", self._folder / "backup")
+        self._start()
+
+    def restore(self) -> None:
+        """Restarts as the server was at `back_up`."""
+        self._stop(signal.SIGINT)
+        shutil.rmtree(self._folder / "data")
+        (self._folder / "backup").rename(self._folder / "data")
+        self._start()
+
+    def execute(self, statement: str) -> None:
+        """Runs as the superuser, in the database that `url()` names."""
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(statement.encode())
 

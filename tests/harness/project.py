@@ -10,6 +10,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = REPOSITORY / os.environ.get("TIDEMARK_BUILD", "build") / "tidemark-probed"
 
@@ -28,7 +30,8 @@ class Result:
 
     def rows(self) -> list[Row]:
         """What the command printed under `--format json`, with decimals exact."""
-        return json.loads(self.stdout, parse_float=Decimal)
+        rows: list[Row] = json.loads(self.stdout, parse_float=Decimal)
+        return rows
 
     def expect(self, status: int, *message_parts: str) -> "Result":
         assert self.status == status, f"exit status {self.status}, not {status}:\n{self}"
@@ -46,6 +49,7 @@ class Project:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
+        self.warehouse = folder / "warehouse.duckdb"
         self.environment: dict[str, str] = {}
 
     def write(self, yaml_text: str) -> None:
@@ -54,11 +58,12 @@ class Project:
     def start(self, *args: str, env: Environment = None, **options: Any) -> "Running":
         """Starts a command without waiting for it. `options` go to `subprocess.Popen`."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        options = pipes | options
         return Running(
             [PROGRAM, "-C", self.folder, *args],
             env={**os.environ, **self.environment, **(env or {})},
             encoding="utf-8",
-            **(pipes | options),
+            **options,
         )
 
     def command(self, *args: str, env: Environment = None, **options: Any) -> Result:
@@ -71,6 +76,35 @@ class Project:
 
     def query(self, sql: str) -> list[Row]:
         return self.rows("sql", sql)
+
+    def tuples(self, sql: str) -> list[tuple[Any, ...]]:
+        return [tuple(row.values()) for row in self.query(sql)]
+
+    def value(self, sql: str) -> Any:
+        [(value,)] = self.tuples(sql)
+        return value
+
+    def column_types(self, table: str) -> dict[str, str]:
+        """The columns of a warehouse table, written `name` or `schema.name`, in order."""
+        schema, _, name = table.rpartition(".")
+        in_schema = f"'{schema}'" if schema else "current_schema()"
+        return dict(
+            self.tuples(f"""
+                SELECT column_name, data_type FROM information_schema.columns
+                WHERE table_schema = {in_schema} AND table_name = '{name}'
+                ORDER BY ordinal_position
+            """)
+        )
+
+    def run(self, *args: str) -> dict[str, tuple[int, int, int]]:
+        """What each step of a run added, changed and deleted. The run must succeed."""
+        rows = self.rows("run", *args)
+        return {row["name"]: (row["added"], row["changed"], row["deleted"]) for row in rows}
+
+    def tamper(self, sql: str) -> None:
+        """Changes the warehouse behind tidemark's back."""
+        with duckdb.connect(self.warehouse) as connection:
+            connection.execute(sql)
 
 
 class Running(subprocess.Popen[str]):

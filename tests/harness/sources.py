@@ -65,12 +65,12 @@ class PostgresSource(Source):
         self.server = server
         self.database = server.create_database()
         super().__init__(server.url(self.database))
-        reader = f"{self.database}_reader"
-        self.reader_url = server.url(self.database, user=reader)
+        self.reader = f"{self.database}_reader"
+        self.reader_url = server.url(self.database, user=self.reader)
         self.execute(f"""
-            CREATE ROLE {reader} LOGIN;
-            ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO {reader};
-            ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO {reader};
+            CREATE ROLE {self.reader} LOGIN;
+            ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO {self.reader};
+            ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO {self.reader};
         """)
 
     def close(self) -> None:
@@ -93,6 +93,10 @@ class SqliteSource(Source):
 
     def _connect(self) -> Session:
         return _SqliteSession(self.path)
+
+
+# Each is also the name of a fixture.
+SOURCE_KINDS = [PostgresSource.kind, SqliteSource.kind]
 
 
 class _PostgresSession:
