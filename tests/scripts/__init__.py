@@ -1,0 +1,1 @@
+"""Behaviour tests written as scripts. README.md describes the format."""
