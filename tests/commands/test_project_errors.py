@@ -1,0 +1,142 @@
+"""A mistake in the project file is reported with its line and a remedy, before anything runs."""
+
+import re
+
+import pytest
+
+from tests.harness.project import Project, Result
+from tests.harness.sources import SqliteSource
+
+SOUND = """\
+timezone: Europe/Berlin
+memory: 1GB
+sources:
+  shop: ${SOURCE_URL}
+feeds:
+  customer:
+    from: shop.customer
+  sale: {from: shop.sale, deletes: keep, capture: watermark, watermark: sold_on, lookback: 2h}
+tables:
+  flat_sale:
+    from: sale
+    lookups:
+      - {from: customer, match: {customer_id: id}, take: [city], at: sold_on}
+    checks: {paid: amount > 0}
+    reject_limit: 1%
+dimensions:
+  customer_dim:
+    from: customer
+    history: [city]
+    names: {valid_to: until}
+  date_dim: {calendar: {from: 2025-01-01, to: 2025-12-31}}
+facts:
+  sale_fact:
+    from: flat_sale
+    time: sold_on
+    dimensions:
+      customer_sk: customer_dim(customer_id)
+    columns: [amount]
+rollups:
+  monthly:
+    from: sale_fact
+    every: month
+    by: [customer_dim.city]
+    measures: {amount: sum(amount)}
+"""
+
+# Text of the sound project, what is written instead, and what the message must hold.
+type Mistake = tuple[str, str, list[str]]
+
+IN_THE_FILE_ALONE: dict[str, Mistake] = {
+    "section": ("dimensions:\n  c", "dimentions:\n  c", ["dimentions", "dimensions"]),
+    "key": ("history:", "histroy:", ["histroy", "history"]),
+    "nested key": ("take:", "taek:", ["taek", "take"]),
+    "bookkeeping column": ("{valid_to:", "{valid_too:", ["valid_too", "valid_to"]),
+    "capture": ("capture: watermark", "capture: watermrak", ["watermrak", "watermark"]),
+    "period": ("every: month", "every: mnth", ["mnth", "month"]),
+    "source": ("shop.customer", "shpo.customer", ["shpo", "shop"]),
+    "input": ("from: flat_sale", "from: flat_sael", ["flat_sael", "flat_sale"]),
+    "dimension": ("customer_dim(", "custmer_dim(", ["custmer_dim", "customer_dim"]),
+    "zone": ("Europe/Berlin", "Europe/Berlni", ["Europe/Berlni", "Europe/Berlin"]),
+    "duration": ("2h", "2 fortnights", ["2 fortnights", "7d"]),
+    "size": ("1GB", "plenty", ["plenty", "GB"]),
+    "limit": ("1%", "-1", ["unlimited"]),
+    "date": ("2025-12-31", "2025-02-30", ["2025-02-30"]),
+    "backward calendar": ("2025-12-31", "2024-12-31", ["from", "to"]),
+    "variable": ("SOURCE_URL", "NO_SUCH_VARIABLE", ["NO_SUCH_VARIABLE"]),
+    "name used twice": ("  monthly:", "  customer:", ["customer"]),
+    "key given twice": ("    names: {valid_to: until}", "    history: [name]", ["history"]),
+    "column in two lists": ("names: {valid_to: until}", "overwrite: [city]", ["city"]),
+    "lookup syntax": ("customer_dim(customer_id)", "customer_dim(customer_id", ["customer_dim("]),
+    "wrong kind of input": ("from: flat_sale", "from: date_dim", ["date_dim"]),
+    "no watermark": (" watermark: sold_on,", "", ["watermark"]),
+    "deletes unsaid": (" deletes: keep,", "", ["deletes", "apply", "keep"]),
+    "at unsaid": (", at: sold_on", "", ["at", "latest"]),
+    "not YAML": ("every: month", "every: month: year", []),
+}
+AGAINST_THE_SOURCE: dict[str, Mistake] = {
+    "attribute": ("history: [city]", "history: [city, nmae]", ["customer_dim", "nmae", "name"]),
+    "time": ("time: sold_on", "time: sold_no", ["sale_fact", "sold_no", "sold_on"]),
+    "time that is none": ("time: sold_on", "time: amount", ["sale_fact", "amount"]),
+    "taken column": ("take: [city]", "take: [citty]", ["flat_sale", "citty", "city"]),
+    "check": ("amount > 0", "amuont > 0", ["flat_sale", "amuont"]),
+    "parts of a key": ("dim(customer_id)", "dim(customer_id, id)", ["sale_fact", "customer_dim"]),
+    "group": ("customer_dim.city", "customer_dim.ctiy", ["monthly", "ctiy", "city"]),
+    "measure": ("sum(amount)", "summ(amount)", ["monthly", "summ"]),
+}
+
+
+@pytest.fixture(autouse=True)
+def tables(sqlite: SqliteSource) -> None:
+    sqlite.execute("""
+        CREATE TABLE customer (id integer PRIMARY KEY, name text, city text);
+        CREATE TABLE sale (id integer PRIMARY KEY, customer_id integer, sold_on date, amount real);
+    """)
+
+
+def with_mistake(project: Project, right: str, wrong: str, command: str) -> Result:
+    assert SOUND.count(right) == 1
+    project.write(SOUND.replace(right, wrong))
+    return project.command(command)
+
+
+def test_the_project_is_sound_without_them(project: Project) -> None:
+    project.write(SOUND)
+    assert {row["status"] for row in project.rows("check")} == {"ok"}
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("mistake", IN_THE_FILE_ALONE)
+def test_a_mistake_in_the_file(mistake: str, project: Project) -> None:
+    right, wrong, words = IN_THE_FILE_ALONE[mistake]
+    line = SOUND.count("\n", 0, SOUND.index(right)) + 1
+    result = with_mistake(project, right, wrong, "run").expect(2, *words)
+    assert re.search(rf"tidemark\.yml:{line}\b", result.stderr)
+    assert not project.warehouse.exists()
+
+
+@pytest.mark.parametrize("mistake", AGAINST_THE_SOURCE)
+def test_check_finds_a_mistake_about_columns(mistake: str, project: Project) -> None:
+    right, wrong, words = AGAINST_THE_SOURCE[mistake]
+    result = with_mistake(project, right, wrong, "check").expect(1, *words)
+    assert re.search(r"tidemark\.yml:\d+", result.stderr)
+
+
+def test_a_circle_of_tables(project: Project) -> None:
+    project.write("tables: {hen: {from: egg}, egg: {from: hen}}")
+    project.command("run").expect(2, "hen", "egg")
+
+
+@pytest.mark.parametrize("text", ["", "- a list", "feeds: 7", "feeds: {a: }", "\0\1\2"])
+def test_a_file_of_another_shape(text: str, project: Project) -> None:
+    project.write(text)
+    project.command("run").expect(2, "tidemark.yml")
+
+
+def test_no_project_file(project: Project) -> None:
+    project.command("run").expect(2, "tidemark.yml")
+
+
+def test_a_file_saved_on_windows(project: Project) -> None:
+    (project.folder / "tidemark.yml").write_text(SOUND, encoding="utf-8-sig", newline="\r\n")
+    assert len(project.rows("check")) == 7

@@ -1,0 +1,62 @@
+"""A source that went back in time stops its feeds until `--full` accepts it."""
+
+from collections.abc import Iterator
+
+import pytest
+
+from tests.harness.project import Project
+from tests.harness.samples import write_feeds
+from tests.harness.sources import PostgresSource
+from tools.postgres_server import PostgresServer
+
+ITEMS = "CREATE TABLE item (id integer PRIMARY KEY); INSERT INTO item VALUES (1), (2), (3)"
+
+
+@pytest.fixture
+def own_server() -> Iterator[PostgresServer]:
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def feeds(project: Project) -> None:
+    write_feeds(
+        project,
+        by_snapshot="from: shop.item",
+        by_watermark="from: shop.item, capture: watermark, watermark: id",
+    )
+
+
+def assert_stops_until_accepted(project: Project, change: tuple[int, int, int]) -> None:
+    stopped = project.command("--format", "json", "run").expect(1, "--full")
+    assert [row["status"] for row in stopped.rows()] == ["failed", "failed"]
+    assert set(project.run("--full").values()) == {change}
+    assert set(project.run().values()) == {(0, 0, 0)}
+
+
+def test_restored_from_a_backup(project: Project, own_server: PostgresServer) -> None:
+    project.environment["SOURCE_URL"] = own_server.url()
+    own_server.execute(ITEMS)
+    own_server.back_up()
+    own_server.execute("INSERT INTO item VALUES (4)")
+    project.run()
+    own_server.restore()
+    assert_stops_until_accepted(project, (0, 0, 1))
+
+
+def test_replaced_by_another_server(
+    project: Project, postgres: PostgresSource, own_server: PostgresServer
+) -> None:
+    own_server.execute(ITEMS)
+    project.command("run", env={"SOURCE_URL": own_server.url()}).expect(0)
+    postgres.execute(f"{ITEMS}, (4)")
+    assert_stops_until_accepted(project, (1, 0, 0))
+
+
+def test_a_restart_is_neither(project: Project, own_server: PostgresServer) -> None:
+    project.environment["SOURCE_URL"] = own_server.url()
+    own_server.execute(ITEMS)
+    project.run()
+    own_server.restart()
+    own_server.execute("INSERT INTO item VALUES (4)")
+    assert set(project.run().values()) == {(1, 0, 0)}
