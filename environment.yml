@@ -15,6 +15,7 @@ dependencies:
   - libduckdb=1.5.1
   - libpq=18
   - libsqlite=3
+  - libutf8proc
   - cli11=2
   - fmt
   - nlohmann_json=3

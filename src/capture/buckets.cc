@@ -1,0 +1,63 @@
+#include "capture/buckets.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "model/journal.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+constexpr std::int64_t kRowsPerBucket = 256;
+constexpr std::int64_t kFewestBuckets = 16;
+constexpr std::int64_t kMostBuckets = 65'536;
+constexpr std::int64_t kToleratedSkew = 16;
+constexpr std::size_t kMostRanges = 256;
+
+}  // namespace
+
+Buckets::Buckets(Work& work, const std::string& held)
+    : key_(work.state.is_bag() ? work.state.visible_columns()
+                               : pick(work.state.columns, work.state.key)),
+      count_(std::clamp(work.state.rows / kRowsPerBucket, kFewestBuckets, kMostBuckets)) {
+  if (!key_.front().type.is_integer() || work.state.is_bag()) return;
+  const Row bounds =
+      work.rows(fmt::format("SELECT min({0}), max({0}) FROM {1} r", sql::quote(key_.front().name),
+                            Journal(work.name(), work.state).table()))[0];
+  width_ = (bounds[1].integer() / count_) - (bounds[0].integer() / count_) + 1;
+  // Dense keys are even, and need no closer look.
+  if (key_.size() == 1 && width_ <= kRowsPerBucket * kToleratedSkew) return;
+  const Cell fullest =
+      work.value(fmt::format("SELECT count(*) FROM {} r GROUP BY {} ORDER BY 1 DESC LIMIT 1", held,
+                             number(work.dialect.digests())));
+  if (fullest.integer() > std::max(work.state.rows / count_, kRowsPerBucket) * kToleratedSkew)
+    width_ = 0;
+}
+
+std::string Buckets::number(const sql::Digests& digests) const {
+  if (width_ > 0) return digests.quotient(sql::quote(key_.front().name), width_);
+  return fmt::format("({} % {})", sql::row_hash(digests, key_), count_);
+}
+
+std::string Buckets::among(const sql::Digests& digests, std::vector<std::int64_t> buckets) const {
+  std::ranges::sort(buckets);
+  Names ranges;
+  if (width_ > 0) {
+    const auto adjacent = [](std::int64_t left, std::int64_t right) { return right - 1 == left; };
+    for (const auto run : buckets | std::views::chunk_by(adjacent)) {
+      // Division rounds towards zero, so a negative bucket lies below its multiple of the width.
+      const __int128_t width = width_;
+      ranges.push_back(fmt::format("{} BETWEEN {} AND {}", sql::quote(key_.front().name),
+                                   (run.front() * width) - (run.front() > 0 ? 0 : width - 1),
+                                   (run.back() * width) + (run.back() < 0 ? 0 : width - 1)));
+    }
+  }
+  if (!ranges.empty() && ranges.size() <= kMostRanges) return "(" + join(ranges, " OR ") + ")";
+  return fmt::format("{} IN ({})", number(digests), fmt::join(buckets, ", "));
+}
+
+}  // namespace tidemark

@@ -1,0 +1,153 @@
+#include "capture/feed.h"
+
+#include <fmt/format.h>
+
+#include "base/probe.h"
+#include "capture/snapshot.h"
+#include "capture/watermark.h"
+#include "model/feed_shape.h"
+
+namespace tidemark {
+namespace {
+
+ChangeRules rules_of(const FeedSpec& spec, const Selection& selection) {
+  ChangeRules rules = spec.rules;
+  if (spec.watermark && !rules.changed_at && !rules.dated_at_previous_run &&
+      selection.columns()[selection.index_of(spec.watermark->column)].type.can_be_time()) {
+    rules.changed_at = spec.watermark->column;
+  }
+  if (rules.changed_at) {
+    rules.changed_at->text = selection.columns()[selection.index_of(*rules.changed_at)].name;
+  }
+  return rules;
+}
+
+void require_same_source(const Feed& feed) {
+  const Transactions* transactions = feed.source.transactions();
+  if (transactions == nullptr) return;
+  const auto [identity, progress] = transactions->lineage();
+  CaptureState& state = feed.work.state.capture;
+  if (!state.identity.empty() && (identity != state.identity || progress < state.progress)) {
+    if (!feed.options.full && !feed.work.edited()) {
+      throw Error(Fault::Source,
+                  fmt::format("source {} was restored from a backup or replaced since the last run",
+                              feed.spec.source.text),
+                  "If that is as it should be, run with --full to take it as it is now.");
+    }
+    state = {};
+  }
+  state.identity = identity;
+  state.progress = progress;
+}
+
+/// Gives the column a type that holds the value, so that reading can start again.
+void widen(const Feed& feed, const Misfit& misfit) {
+  Columns columns = feed.selection.columns();
+  Column& column = *std::ranges::find(columns, misfit.name, &Column::name);
+  const Type wide = wider(column.type, misfit.needed);
+  column.type = wide == column.type ? Type{} : wide;
+  if (column.type.kind == Kind::Text) {
+    const bool has_history =
+        !feed.store.journal().empty() && !contains(feed.store.unfilled(), column.name);
+    if (has_history && !feed.options.full) {
+      throw Error(Fault::Data, misfit.what(),
+                  "Mend the value in the source, or run with --full to keep the column as text.");
+    }
+    feed.progress.notice(fmt::format("{}, so it is kept as text", misfit.what()));
+  }
+  feed.selection.read_as(std::move(columns));
+}
+
+void capture_once(const Feed& feed, SourceView& view) {
+  feed.store.conform(feed.selection.columns(), feed.selection.key());
+  if (!feed.store.unfilled().empty()) {
+    feed.store.backfill(feed.work.temp(*feed.read(feed.selection.rows())));
+  }
+  if (feed.spec.watermark) {
+    capture_by_watermark(feed, *feed.spec.watermark, view.survey(feed.work.step));
+  } else {
+    feed.work.state.capture.watermark = {};
+    compare_whole(feed, std::nullopt);
+  }
+  feed.store.guard_deletes();
+}
+
+}  // namespace
+
+Stream Feed::read(const std::string& rows) const {
+  return read_ahead(
+      observed(source.read(fmt::format("SELECT * FROM {} r", rows), selection.columns()),
+               [this](std::int64_t count) { progress.rows_read(count); }));
+}
+
+void Feed::load(const std::string& rows, const std::optional<std::string>& covers,
+                const std::string& deferred) const {
+  if (store.journal().empty()) {
+    probe("shortcut.empty_feed");
+    store.fill(read(rows), selection.key_is_certain());
+  } else {
+    const Temp received = work.temp(*read(rows));
+    store.merge({.rows = received, .covers = covers, .deferred = deferred});
+  }
+}
+
+std::vector<std::vector<std::optional<std::int64_t>>> Feed::integers(const std::string& query,
+                                                                     std::size_t width) const {
+  return read_integers(*source.read(query, Columns(width, {.type = {.kind = Kind::BigInt}})));
+}
+
+std::string Feed::version() const {
+  const Transactions* transactions = source.transactions();
+  return transactions == nullptr ? "" : transactions->version(selection.relation());
+}
+
+std::optional<std::string> Feed::written_since(const std::string& version) const {
+  const Transactions* transactions = source.transactions();
+  if (transactions == nullptr || work.state.is_bag()) return std::nullopt;
+  return transactions->written_since(selection.relation(), version);
+}
+
+void capture(Work& work, SourceView& view, const CaptureOptions& options, Progress& progress,
+             const std::function<void()>& commit) {
+  const auto& spec = std::get<FeedSpec>(work.step.spec);
+  Selection selection(work.project, work.step, view.source(), view.relation(work.step),
+                      &work.state);
+  selection.read_as(fit_to_history(work, selection.columns()));
+  if (selection.key() != (work.state.is_bag() ? Names{} : work.state.key))
+    work.state.definition.clear();
+  FeedStore store(work, rules_of(spec, selection));
+  const Feed feed{.work = work,
+                  .spec = spec,
+                  .source = view.source(),
+                  .selection = selection,
+                  .store = store,
+                  .options = options,
+                  .progress = progress,
+                  .commit = commit};
+  require_same_source(feed);
+  while (true) {
+    try {
+      return capture_once(feed, view);
+    } catch (const Misfit& misfit) {
+      widen(feed, misfit);
+    }
+  }
+}
+
+void capture_shape(Work& work, SourceView& view, const State* past) {
+  const auto& spec = std::get<FeedSpec>(work.step.spec);
+  Selection selection(work.project, work.step, view.source(), view.relation(work.step), past);
+  if (past != nullptr && past->definition == work.step.definition) {
+    selection.read_as(widened_by_history(*past, selection.columns()));
+  }
+  if (spec.watermark) {
+    std::ignore = Stamp(work.project, *spec.watermark, selection,
+                        work.project.sources.at(spec.source.text).zone);
+  }
+  FeedStore(work, rules_of(spec, selection)).conform(selection.columns(), selection.key());
+  view.source()
+      .read(fmt::format("SELECT * FROM {} r LIMIT 0", selection.rows()), selection.columns())
+      ->next();
+}
+
+}  // namespace tidemark

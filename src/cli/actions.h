@@ -1,0 +1,38 @@
+// What each command does once its arguments are read. Each returns the exit status.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "cli/printer.h"
+#include "engine/commands.h"
+
+namespace tidemark::cli {
+
+enum ExitStatus : std::uint8_t { kDone = 0, kFailed = 1, kWrongUsage = 2, kDifferent = 3 };
+
+struct Arguments {
+  std::filesystem::path folder = ".";
+  Format format = Format::Table;
+  Request request;
+  std::optional<std::string> now;
+  std::string subject;  ///< A query, or a step's name.
+  Names key;
+};
+
+using Action = ExitStatus (*)(const Project&, const Arguments&);
+
+ExitStatus run(const Project& project, const Arguments& arguments);
+ExitStatus plan(const Project& project, const Arguments& arguments);
+ExitStatus rebuild(const Project& project, const Arguments& arguments);
+ExitStatus verify(const Project& project, const Arguments& arguments);
+ExitStatus check(const Project& project, const Arguments& arguments);
+ExitStatus pause(const Project& project, const Arguments& arguments);
+ExitStatus resume(const Project& project, const Arguments& arguments);
+ExitStatus status(const Project& project, const Arguments& arguments);
+ExitStatus sql(const Project& project, const Arguments& arguments);
+ExitStatus history(const Project& project, const Arguments& arguments);
+ExitStatus rejects(const Project& project, const Arguments& arguments);
+
+}  // namespace tidemark::cli

@@ -1,0 +1,70 @@
+#include "cli/console.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cli/printer.h"
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kClearLine = "\r\x1b[K";
+
+}  // namespace
+
+void complain(const std::string& message) {
+  fmt::println(stderr, "{}", join(split(printable(message, true), '\n'), "\n  "));
+}
+
+Console::Console() {
+  if (isatty(STDERR_FILENO) != 0)
+    ticker_ = std::jthread([this](const std::stop_token& stop) { tick(stop); });
+}
+
+Console::~Console() {
+  ticker_ = {};
+  if (live_line_) std::ignore = write(STDERR_FILENO, kClearLine.begin(), kClearLine.size());
+}
+
+void Console::tick(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!never_.wait_for(lock, stop, 100ms, [&] { return stop.stop_requested(); })) {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
+    if (step_.empty() || elapsed < 200ms) continue;
+    const std::int64_t rows = rows_;
+    const auto rate = static_cast<std::int64_t>(static_cast<double>(rows) / elapsed.count());
+    fmt::print(stderr, "{}{}: {}{:.1f} s", kClearLine, printable(step_),
+               rows == 0 ? ""
+                         : fmt::format("{} rows, {} rows/s, ", fmt::group_digits(rows),
+                                       fmt::group_digits(rate)),
+               elapsed.count());
+    live_line_ = true;
+  }
+}
+
+void Console::say(const std::string& line) {
+  if (std::exchange(live_line_, false)) fmt::print(stderr, "{}", kClearLine);
+  if (!line.empty()) complain(line);
+}
+
+void Console::step_began(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  step_ = name;
+  began_ = std::chrono::steady_clock::now();
+  rows_ = 0;
+}
+
+void Console::notice(const std::string& message) {
+  const std::scoped_lock lock(mutex_);
+  say(step_ + ": " + message);
+}
+
+void Console::step_ended(const std::string& summary) {
+  const std::scoped_lock lock(mutex_);
+  step_.clear();
+  say(summary);
+}
+
+}  // namespace tidemark

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "base/progress.h"
+
+namespace tidemark {
+
+/// Progress on standard error: a line for each step, and on a terminal a live one while it runs.
+class Console final : public Progress {
+ public:
+  Console();
+  ~Console() override;
+
+  void step_began(const std::string& name) override;
+  void rows_read(std::int64_t count) override { rows_ += count; }
+  void notice(const std::string& message) override;
+  void step_ended(const std::string& summary) override;
+
+ private:
+  void tick(const std::stop_token& stop);
+  void say(const std::string& line);
+
+  std::mutex mutex_;
+  std::condition_variable_any never_;
+  std::string step_;
+  std::chrono::steady_clock::time_point began_;
+  std::atomic<std::int64_t> rows_ = 0;
+  bool live_line_ = false;
+  std::jthread ticker_;
+};
+
+/// Writes a message to standard error; its later lines are indented.
+void complain(const std::string& message);
+
+}  // namespace tidemark

@@ -1,0 +1,125 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "base/interrupt.h"
+#include "cli/actions.h"
+#include "cli/console.h"
+
+namespace tidemark::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "tidemark " TIDEMARK_VERSION);
+    app_.add_option("-C", arguments_.folder, "The project's folder")->type_name("DIR");
+    app_.add_option("--format", format_, "How rows are printed")->check(CLI::IsMember(formats_));
+    app_.fallthrough();
+    app_.require_subcommand(0, 1);
+    app_.allow_extras();
+
+    add_loading_options(command("run", "Load whatever is due", run));
+    CLI::App& planning = command("plan", "Show what run would add, change and delete", plan);
+    add_loading_options(planning);
+    planning.add_flag("--rows", arguments_.request.list_differences,
+                      "Name the rows, instead of counting them");
+    command("check", "Check the project against the sources", check);
+    command("status", "Show where each step stands", status);
+    command("sql", "Query the warehouse, read-only", sql)
+        .add_option("QUERY", arguments_.subject)
+        ->required();
+    CLI::App& versions =
+        command("history", "Show a member's versions, and what changed between them", history);
+    versions.add_option("NAME", arguments_.subject, "A dimension, feed or table")->required();
+    versions.add_option("KEY", arguments_.key, "A value for each column of its key")->required();
+    command("rejects", "List rejected rows with their reasons", rejects)
+        .add_option("NAME", arguments_.subject);
+    add_steps_and_time(command(
+        "verify", "Compare feeds with their sources, and the rest with a recomputation", verify));
+    add_steps_and_time(command("rebuild", "Recompute from the captured history", rebuild));
+    command("pause", "Skip a step until it is resumed", pause)
+        .add_option("NAME", arguments_.request.names)
+        ->required();
+    command("resume", "Let a paused step catch up", resume)
+        .add_option("NAME", arguments_.request.names)
+        ->required();
+  }
+
+  int execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kDone : kWrongUsage;
+    }
+    if (const Names extras = app_.remaining(); !extras.empty()) {
+      if (action_ == nullptr)
+        std::ignore = Word{.text = extras.front()}.among(commands_, "command");
+      throw Error(Fault::Usage, "unexpected argument '" + extras.front() + "'", "See --help.");
+    }
+    if (action_ == nullptr) {
+      std::cerr << app_.help();
+      return kWrongUsage;
+    }
+    arguments_.format = static_cast<Format>(Word{.text = format_}.among(formats_, "format"));
+    return action_(load_project(arguments_.folder), arguments_);
+  }
+
+ private:
+  CLI::App& command(const std::string& name, const std::string& description, Action action) {
+    commands_.push_back(name);
+    return *app_.add_subcommand(name, description)->allow_extras(false)->callback([this, action] {
+      action_ = action;
+    });
+  }
+
+  void add_steps_and_time(CLI::App& command) {
+    command.add_option("NAME", arguments_.request.names, "The steps; by default all");
+    command.add_option("--now", arguments_.now, "The run time, instead of the clock's")
+        ->type_name("TIME");
+  }
+
+  void add_loading_options(CLI::App& command) {
+    add_steps_and_time(command);
+    Request& request = arguments_.request;
+    auto* full = command.add_flag("--full", request.capture.full,
+                                  "Compare every row of each feed with its source");
+    command.add_option("--from", request.capture.from, "Read the watermark range from here again")
+        ->type_name("MARK")
+        ->excludes(full);
+    command.add_option("--to", request.capture.to, "…up to, but not including, here")
+        ->type_name("MARK")
+        ->excludes(full);
+    command.add_flag("--allow-deletes", request.allow_deletes,
+                     "Let a feed lose most or all of its rows");
+  }
+
+  CLI::App app_{"Keeps a dimensional warehouse in step with operational databases.", "tidemark"};
+  Names formats_{"table", "csv", "json"};
+  std::string format_ = "table";
+  Names commands_;
+  Arguments arguments_;
+  Action action_ = nullptr;
+};
+
+int report(const Error& error) {
+  complain(std::string("tidemark: ") + error.what());
+  if (error.fault() == Fault::Interrupted) return kInterruptedStatus;
+  return error.fault() == Fault::Usage ? kWrongUsage : kFailed;
+}
+
+}  // namespace
+}  // namespace tidemark::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if stderr is gone.
+  using namespace tidemark;
+  // A file-size limit should fail a write, as a full disk does, and not end the process.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  watch_for_interrupts();
+  try {
+    return cli::CommandLine().execute(argc, argv);
+  } catch (const Error& error) {
+    return cli::report(error);
+  } catch (const std::exception& error) {
+    return cli::report(Error(Fault::Warehouse, error.what()));
+  }
+}

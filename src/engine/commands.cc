@@ -1,0 +1,157 @@
+#include "engine/commands.h"
+
+#include <algorithm>
+
+#include "engine/runner.h"
+#include "engine/transaction.h"
+#include "project/graph.h"
+
+namespace tidemark {
+namespace {
+
+using Order = std::vector<const Step*>;
+
+bool is_feed(const Step* step) { return step->as<FeedSpec>() != nullptr; }
+
+StepNames named_steps(const Project& project, const Names& names) {
+  StepNames steps;
+  for (const std::string& name : names) steps.insert(project.step(name).name.text);
+  return names.empty() ? all_steps(project) : steps;
+}
+
+/// The steps in running order, if their sources can be looked for.
+Order reading_order(const Project& project, const StepNames& names) {
+  const Order order = running_order(project, with_upstream(project, names));
+  for (const Step* step : order) {
+    const auto* feed = step->as<FeedSpec>();
+    if (feed == nullptr) continue;
+    if (const auto& unset = project.sources.at(feed->source.text).unset) throw Error(*unset);
+  }
+  return order;
+}
+
+Outcomes try_shapes(const Project& project, const Order& order, const States& real) {
+  const auto db = open_warehouse(project, Access::Scratch);
+  Ledger ledger(*db, project);
+  Schedule schedule{.orders = {.now = clock_now()}, .shapes_only = &real};
+  for (const Step* step : order) schedule.turns.push_back({.step = step});
+  Progress silent;
+  return Runner(*db, ledger, project, schedule, silent).rehearse();
+}
+
+void refuse_mistaken_edits(const Project& project, const Order& order, const States& real) {
+  const auto is_edited = [&](const Step* step) {
+    const State* state = real.find(step->name.text);
+    return state == nullptr || state->definition != step->definition;
+  };
+  if (std::ranges::none_of(order, is_edited)) return;
+  for (const Outcome& outcome : try_shapes(project, order, real)) {
+    if (outcome.error && outcome.error->fault() == Fault::Usage && is_edited(outcome.step)) {
+      throw Error(*outcome.error);
+    }
+  }
+}
+
+Schedule schedule_for(const Request& request, const Ledger& ledger) {
+  return {.orders = {.now = ledger.run_time(request.now),
+                     .allow_deletes = request.allow_deletes,
+                     .list_differences = request.list_differences},
+          .capture = request.capture};
+}
+
+Order loading_order(const Project& project, const Request& request) {
+  const Order order = reading_order(project, named_steps(project, request.names));
+  const auto has_watermark = [](const Step* step) {
+    return is_feed(step) && step->as<FeedSpec>()->watermark;
+  };
+  if ((request.capture.from || request.capture.to) && std::ranges::none_of(order, has_watermark)) {
+    throw Error(Fault::Usage, "--from and --to need a feed with a watermark",
+                "Name one, or use --full.");
+  }
+  return order;
+}
+
+Schedule loading_schedule(const Order& order, const Request& request, const Ledger& ledger) {
+  Schedule schedule = schedule_for(request, ledger);
+  for (const Step* step : order) {
+    schedule.turns.push_back({.step = step, .thorough = request.capture.full && is_feed(step)});
+  }
+  return schedule;
+}
+
+}  // namespace
+
+Outcomes run(const Project& project, const Request& request, Progress& progress) {
+  const Order order = loading_order(project, request);
+  // A mistake in a new project should not leave a warehouse behind.
+  const bool is_new = !warehouse_exists(project);
+  if (is_new) refuse_mistaken_edits(project, order, Standings{});
+  const auto db = open_warehouse(project, Access::Write);
+  Ledger ledger(*db, project);
+  if (!is_new) refuse_mistaken_edits(project, order, ledger.standings);
+  return Runner(*db, ledger, project, loading_schedule(order, request, ledger), progress)
+      .perform("run");
+}
+
+Outcomes plan(const Project& project, const Request& request, Progress& progress) {
+  const Order order = loading_order(project, request);
+  auto db = open_warehouse(project, warehouse_exists(project) ? Access::Write : Access::Scratch);
+  Ledger ledger(*db, project);
+  refuse_mistaken_edits(project, order, ledger.standings);
+  return Runner(*db, ledger, project, loading_schedule(order, request, ledger), progress)
+      .rehearse();
+}
+
+Outcomes rebuild(const Project& project, const Request& request, Progress& progress) {
+  const StepNames rebuilt = with_downstream(project, named_steps(project, request.names));
+  require_warehouse(project);
+  const auto db = open_warehouse(project, Access::Write);
+  Ledger ledger(*db, project);
+  Schedule schedule = schedule_for(request, ledger);
+  for (const Step* step : running_order(project, with_upstream(project, rebuilt))) {
+    if (!is_feed(step))
+      schedule.turns.push_back({.step = step, .thorough = rebuilt.contains(step->name.text)});
+  }
+  return Runner(*db, ledger, project, schedule, progress).perform("rebuild");
+}
+
+Outcomes verify(const Project& project, const Request& request, Progress& progress) {
+  const StepNames judged = named_steps(project, request.names);
+  const Order order = reading_order(project, judged);
+  require_warehouse(project);
+  const auto db = open_warehouse(project, Access::Write);
+  Ledger ledger(*db, project);
+  Schedule schedule = schedule_for(request, ledger);
+  schedule.orders.allow_deletes = schedule.orders.list_differences = true;
+  // A feed is judged at once, in the same view of its source. The rest is judged after all has
+  // caught up, so that mending one table cannot hide what is wrong with the next.
+  std::vector<Turn> later;
+  for (const Step* step : order) {
+    schedule.turns.push_back({.step = step, .quiet = true});
+    if (judged.contains(step->name.text)) {
+      (is_feed(step) ? schedule.turns : later).push_back({.step = step, .thorough = true});
+    }
+  }
+  schedule.turns.append_range(later);
+  return Runner(*db, ledger, project, schedule, progress).rehearse();
+}
+
+Outcomes check(const Project& project) {
+  const Order order = reading_order(project, all_steps(project));
+  Standings real;
+  if (warehouse_exists(project))
+    real = Ledger(*open_warehouse(project, Access::Read), project).standings;
+  return try_shapes(project, order, real);
+}
+
+void set_paused(const Project& project, const Names& names, bool paused) {
+  const StepNames steps = named_steps(project, names);
+  const auto db = open_warehouse(project, Access::Write);
+  Ledger ledger(*db, project);
+  Transaction transaction(*db);
+  ledger.prepare();
+  for (const std::string& name : steps) ledger.set_paused(project.step(name), paused);
+  transaction.commit();
+}
+
+}  // namespace tidemark

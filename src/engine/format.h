@@ -1,0 +1,17 @@
+// The tables and views that every warehouse has, and the version of their layout.
+#pragma once
+
+#include "warehouse/warehouse.h"
+
+namespace tidemark {
+
+/// Raise it, and add a migration, whenever an older release could misread what is stored.
+inline constexpr int kFormatVersion = 1;
+
+/// Whether tidemark has set the warehouse up. Fails if a newer release did.
+bool is_set_up(Warehouse& db);
+
+/// Inside a transaction.
+void set_up(Warehouse& db);
+
+}  // namespace tidemark

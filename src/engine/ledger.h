@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "engine/outcome.h"
+#include "model/work.h"
+
+namespace tidemark {
+
+/// Where each step stands, as the warehouse has it or as a rehearsal imagines it.
+class Standings final : public States {
+ public:
+  struct Task {
+    std::string name;  ///< As stored.
+    bool paused = false;
+    bool failed = false;
+    std::optional<State> state;
+  };
+
+  [[nodiscard]] const State* find(const std::string& step) const override;
+  /// Null for a step that the warehouse has never heard of.
+  [[nodiscard]] const Task* task(const std::string& step) const;
+  Task& operator[](const std::string& step) { return tasks_[fold_case(step)]; }
+
+ private:
+  std::map<std::string, Task> tasks_;
+};
+
+/// The warehouse's record of steps and runs. Its methods write in the caller's transaction.
+class Ledger {
+ public:
+  /// A warehouse that is not set up has an empty record.
+  Ledger(Warehouse& db, const Project& project);
+
+  Standings standings;
+
+  /// Sets the warehouse up, unless it is.
+  void prepare();
+  [[nodiscard]] bool is_prepared() const { return prepared_; }
+
+  [[nodiscard]] std::int64_t next_run() const { return last_run_ + 1; }
+  /// The run time: `wanted`, which must lie between the last run's and the clock's, or the clock's.
+  [[nodiscard]] Instant run_time(std::optional<Instant> wanted) const;
+
+  void begin_run(const std::string& command, Instant now);
+  /// With a `state` if the step has got somewhere. Update `standings` once this is committed.
+  void record(const Outcome& outcome, const State* state);
+  void end_run(const Outcomes& outcomes, bool interrupted);
+
+  void set_paused(const Step& step, bool paused);
+
+ private:
+  void update_task(const Step& step, const std::string& assignments);
+
+  Warehouse& db_;
+  const Project& project_;
+  bool prepared_;
+  std::int64_t last_run_ = 0;
+  Instant last_run_at_ = kBeginning;
+  bool unfinished_run_ = false;
+  Names logged_;  // The steps that have a row for this run.
+};
+
+}  // namespace tidemark

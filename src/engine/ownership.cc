@@ -1,0 +1,68 @@
+#include "engine/ownership.h"
+
+#include <fmt/format.h>
+
+#include "model/journal.h"
+#include "model/rejects.h"
+#include "model/target.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+Storage storage_of(const Step& step) {
+  if (step.as<TableSpec>() != nullptr) return Storage::Derived;
+  if (step.as<DimensionSpec>() != nullptr) return Storage::Dimension;
+  if (step.as<CalendarSpec>() != nullptr) return Storage::Calendar;
+  if (step.as<FactSpec>() != nullptr) return Storage::Fact;
+  if (step.as<RollupSpec>() != nullptr) return Storage::Rollup;
+  return Storage::Captured;
+}
+
+/// The name now stands for another kind of step.
+void vacate(Work& work, const State& held) {
+  if (held.storage == Storage::Captured) {
+    throw work.step.name.error(fmt::format("the name {} holds captured history", work.name()),
+                               fmt::format("Give this {} another name.", work.step.kind));
+  }
+  if (held.has_journal()) {
+    drop_journal(work);
+  } else {
+    drop_target(work);
+  }
+  work.db.execute(
+      fmt::format("DELETE FROM {} WHERE name = {}", kRejectsTable, sql::literal(work.name())));
+  work.state = {.head = held.head, .journal = {.base = held.head}};
+}
+
+}  // namespace
+
+bool Ownership::exists(const std::string& schema, const std::string& table) {
+  if (!tables_.contains(schema)) tables_[schema] = db_.tables(schema);
+  return contains(tables_[schema], table);
+}
+
+void Ownership::claim(Work& work, const State* held) {
+  const Storage storage = storage_of(work.step);
+  const bool is_same_kind = held != nullptr && held->storage == storage;
+  if (held != nullptr && !is_same_kind) vacate(work, *held);
+  work.state.storage = storage;
+
+  const bool journal = work.state.has_journal();
+  const bool owned = held != nullptr && held->has_journal() == journal;
+  for (const std::string& schema : journal ? Names{"staging", "changes"} : Names{""}) {
+    const bool there = exists(schema, work.name());
+    if (there && !owned) {
+      throw Error(Fault::Warehouse,
+                  fmt::format("the warehouse has a table {}{}{} that tidemark did not create",
+                              schema, journal ? "." : "", work.name()),
+                  "Rename or drop that table, or give the step another name.");
+    }
+    if (!there) tables_[schema].push_back(work.name());
+    if (!is_same_kind) continue;
+    if (journal && (!there || work.orders.thorough)) create_journal_views(work);
+    if (!journal && !there) work.state.definition.clear();
+  }
+}
+
+}  // namespace tidemark

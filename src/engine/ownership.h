@@ -1,0 +1,27 @@
+// tidemark never touches a table that it did not create, nor drops captured history.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "model/work.h"
+
+namespace tidemark {
+
+/// Knows which tables the warehouse had when the run began.
+class Ownership {
+ public:
+  explicit Ownership(Warehouse& db) : db_(db) {}
+
+  /// Clears the way for the step at work, or fails. `held` is the state that its name had.
+  /// A table that was dropped by hand is made again.
+  void claim(Work& work, const State* held);
+
+ private:
+  bool exists(const std::string& schema, const std::string& table);
+
+  Warehouse& db_;
+  std::map<std::string, Names> tables_;
+};
+
+}  // namespace tidemark

@@ -1,0 +1,108 @@
+#include "engine/reports.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/format.h"
+#include "engine/ledger.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+/// Adds a column that names what differs from the row before, apart from the `ignored` columns.
+void add_changed_column(Report& report, const Names& ignored) {
+  for (std::size_t row = 0; row < report.rows.size(); ++row) {
+    Names changed;
+    for (std::size_t column = 0; row > 0 && column < report.columns.size(); ++column) {
+      const std::string& name = report.columns[column];
+      if (!contains(ignored, name) && report.rows[row][column] != report.rows[row - 1][column]) {
+        changed.push_back(name);
+      }
+    }
+    report.rows[row].push_back(changed.empty() ? Cell{} : Cell::of(join(changed)));
+  }
+  report.columns.emplace_back(contains(report.columns, "changed") ? "_changed" : "changed");
+}
+
+}  // namespace
+
+Report status(const Project& project) {
+  Report report{.columns = {"name", "kind", "status", "last_run", "run_at", "position", "rows",
+                            "rejects", "error"}};
+  Rows known;
+  if (warehouse_exists(project)) {
+    const auto db = open_warehouse(project, Access::Read);
+    if (is_set_up(*db)) {
+      known = to_rows(
+          *db->query(fmt::format("SELECT {} FROM tidemark.tasks", sql::list(report.columns))),
+          project.zone);
+    }
+  }
+  for (const Step& step : project.steps) {
+    const auto found = std::ranges::find_if(
+        known, [&](const Row& row) { return same_name(row[0].text, step.name.text); });
+    report.rows.push_back(
+        found != known.end() ? *found
+                             : Row{Cell::of(step.name.text), Cell::of(step.kind), Cell::of("new")});
+    report.rows.back().resize(report.columns.size());
+  }
+  return report;
+}
+
+Report history(const Project& project, const std::string& name, const Names& key) {
+  const Step& step = project.step(name);
+  const auto* dimension = step.as<DimensionSpec>();
+  const auto db = open_warehouse(project, Access::Read);
+  const Ledger ledger(*db, project);
+  const State* state = ledger.standings.find(step.name.text);
+  if (state == nullptr)
+    throw Error(Fault::Data, name + " has not been loaded", "Load it first: tidemark run");
+  if ((dimension == nullptr && !state->has_journal()) || state->is_bag()) {
+    throw Error(Fault::Usage, name + " keeps no history by key",
+                "Name a dimension, or a feed or table with a key.");
+  }
+  if (key.size() != state->key.size()) {
+    throw Error(Fault::Usage, fmt::format("the key of {} is ({})", name, join(state->key)),
+                "Give one value for each of its columns.");
+  }
+
+  const Dialect& dialect = db->dialect();
+  Names conditions;
+  for (std::size_t i = 0; const Column& column : pick(state->columns, state->key)) {
+    const std::string value =
+        fmt::format("CAST({} AS {})", sql::literal(key[i++]), dialect.type_name(column.type));
+    conditions.push_back(sql::quote(column.name) + " = " + dialect.attempt(value));
+  }
+  const Stream rows = db->query(
+      fmt::format("SELECT * FROM {}{} WHERE {} ORDER BY {}", dimension == nullptr ? "changes." : "",
+                  sql::quote(step.name.text), join(conditions, " AND "),
+                  dimension == nullptr ? "_at, _run" : sql::quote(state->dimension.valid_from)));
+  Report report{.columns = names_of(rows->columns()), .rows = to_rows(*rows, project.zone)};
+  if (report.rows.empty()) {
+    throw Error(Fault::Data, fmt::format("{} has nothing with the key {}", name, join(key)),
+                fmt::format("Give a value of {}.", join(state->key)));
+  }
+  add_changed_column(report, dimension == nullptr
+                                 ? Names{"_at", "_change", "_run"}
+                                 : Names{dimension->surrogate_key.text, dimension->names.valid_from,
+                                         dimension->names.valid_to, dimension->names.version,
+                                         dimension->names.is_current});
+  return report;
+}
+
+void query(const Project& project, const std::string& select,
+           const std::function<void(RowStream&)>& consume) {
+  const auto db = open_warehouse(project, Access::Read);
+  is_set_up(*db);
+  consume(*db->query(select));
+}
+
+std::string rejects_query(const Project& project, const std::string& name) {
+  return fmt::format(
+      "SELECT * FROM tidemark.rejects WHERE {} ORDER BY name, file, line, \"row\"",
+      name.empty() ? "TRUE" : "name = " + sql::literal(project.step(name).name.text));
+}
+
+}  // namespace tidemark

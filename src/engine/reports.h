@@ -1,0 +1,30 @@
+// The commands that only read the warehouse.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "project/project.h"
+#include "rows/cells.h"
+
+namespace tidemark {
+
+struct Report {
+  Names columns;
+  Rows rows;
+};
+
+/// A row for each step of the project, loaded or not.
+Report status(const Project& project);
+
+/// The versions of a dimension's member, or the changes of a feed's or a table's row.
+Report history(const Project& project, const std::string& name, const Names& key);
+
+/// Runs a user's query, read-only, and hands its result to `consume`.
+void query(const Project& project, const std::string& select,
+           const std::function<void(RowStream&)>& consume);
+
+/// The query for the rejects of one step, or of all if `name` is empty.
+std::string rejects_query(const Project& project, const std::string& name);
+
+}  // namespace tidemark

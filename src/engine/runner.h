@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/progress.h"
+#include "capture/feed.h"
+#include "engine/ledger.h"
+#include "engine/ownership.h"
+
+namespace tidemark {
+
+/// One go of one step.
+struct Turn {
+  const Step* step;
+  bool thorough = false;
+  /// What it changes is not reported: it only catches up, so that a later turn can be judged.
+  bool quiet = false;
+};
+
+struct Schedule {
+  std::vector<Turn> turns;
+  Orders orders;
+  CaptureOptions capture;
+  /// If set, feeds get their columns but no rows, and these are their real states.
+  const States* shapes_only = nullptr;
+};
+
+/// Takes the turns of a schedule in order. A step that fails takes those that read it with it,
+/// and the rest go on. The outcomes are one for each step. Ctrl-C throws.
+class Runner {
+ public:
+  Runner(Warehouse& db, Ledger& ledger, const Project& project, Schedule schedule,
+         Progress& progress);
+
+  /// Commits each step with its state, and logs the run as `command`.
+  Outcomes perform(const std::string& command);
+  /// Does the same work in one transaction, and rolls it back.
+  Outcomes rehearse();
+
+ private:
+  /// Saves the state of the step at work, with what it has done so far.
+  using Keeper = std::function<void(const Outcome&, const State&, bool is_last)>;
+
+  Outcome& outcome_of(const Step& step);
+  bool may_run(Outcome& outcome);
+  void take_turn(const Turn& turn, Outcome& outcome, const Keeper& keep);
+  void run_step(Work& work, const std::function<void()>& commit);
+  SourceView& view_for(const FeedSpec& feed);
+  void perform_turn(const Turn& turn);
+  void record_setback(const Outcome& outcome, RowStream* rejects);
+  bool rehearse_turns(std::map<const Turn*, Error>& failures);
+
+  Warehouse& db_;
+  Ledger& ledger_;
+  const Project& project_;
+  Schedule schedule_;
+  Progress& progress_;
+  std::optional<Ownership> ownership_;
+  std::string viewed_source_;
+  std::optional<SourceView> view_;
+  std::map<std::string, Error> unreachable_;
+  Outcomes outcomes_;
+};
+
+}  // namespace tidemark

@@ -1,0 +1,230 @@
+#include <fmt/format.h>
+
+#include "base/probe.h"
+#include "model/dimension/asks.h"
+#include "model/dimension/key_map.h"
+#include "model/dimension/versions.h"
+#include "model/steps.h"
+#include "model/target.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+using namespace fmt::literals;
+
+class DimensionUpdate {
+ public:
+  DimensionUpdate(Work& work, const DimensionSpec& spec)
+      : work_(work),
+        spec_(spec),
+        input_(work, spec.from.text),
+        shape_(spec, input_.state()),
+        asks_(follow_asks(work, shape_.key.size())),
+        key_(pick(input_.state().columns, shape_.key)) {
+    // An input's own rows name only members that exist.
+    std::erase_if(asks_, [&](const Ask& ask) {
+      return ask.input == spec.from.text && names_of(ask.columns) == shape_.key;
+    });
+    widen_key_for_asks();
+  }
+
+  void run() {
+    const TableLayout table = layout();
+    if (table.columns != work_.state.columns) work_.state.definition.clear();
+    const bool all = work_.must_recompute();
+    if (!all && !work_.has_news() && !is_due()) return probe("shortcut.nothing_due");
+    if (shape_.effective) refuse_null_members(all);
+
+    KeyMap keys(work_, key_);
+    Target target(work_, table);
+    const Scope scope = all ? Scope{} : dirty_members(keys, target);
+    if (!scope.is_empty()) {
+      target.write(public_rows(keyed_versions(keys, scope), all), scope.of(target.table()));
+    }
+    remember(target);
+  }
+
+ private:
+  /// An inferred member needs a key that can hold what the fact asked for.
+  void widen_key_for_asks() {
+    for (const Ask& ask : asks_) {
+      for (std::size_t i = 0; i < key_.size(); ++i) {
+        const Type& asked = ask.columns[i].type;
+        if (asked.is_number() && key_[i].type.is_number())
+          key_[i].type = wider(key_[i].type, asked);
+      }
+    }
+  }
+
+  [[nodiscard]] TableLayout layout() const {
+    const auto column = [](const std::string& name, Kind kind) {
+      return Column{.name = name, .type = {.kind = kind}};
+    };
+    const Bookkeeping& names = spec_.names;
+    return {.columns = Columns{column(spec_.surrogate_key.text, Kind::BigInt)} + key_ +
+                       shape_.attribute_columns() +
+                       Columns{column(names.valid_from, Kind::TimestampTz),
+                               column(names.valid_to, Kind::TimestampTz),
+                               column(names.version, Kind::Integer),
+                               column(names.is_current, Kind::Boolean),
+                               column(names.is_deleted, Kind::Boolean),
+                               column(names.is_inferred, Kind::Boolean)},
+            .identity = {spec_.surrogate_key.text},
+            .label = shape_.key + Names{names.version}};
+  }
+
+  [[nodiscard]] bool is_due() const {
+    return micros(work_.orders.now) >= work_.state.dimension.due;
+  }
+  [[nodiscard]] std::string key() const { return sql::list(shape_.key); }
+
+  void refuse_null_members(bool all) const {
+    const Names& row_key = input_.state().key;
+    const Rows rows = work_.rows(
+        fmt::format("SELECT {} FROM {} r WHERE {} LIMIT 1", sql::list(row_key),
+                    all ? input_.live() : input_.live_since(work_.position(spec_.from.text)),
+                    sql::any(shape_.key, "{0} IS NULL")));
+    if (rows.empty()) return;
+    throw Error(Fault::Data,
+                fmt::format("the key ({}) is NULL in the row of {} with {}", join(shape_.key),
+                            spec_.from.text, label(row_key, rows[0])),
+                "Mend that row, or leave it out with the feed's `where`.");
+  }
+
+  /// A query for the keys that facts ask for, to follow another in a UNION.
+  [[nodiscard]] std::string or_asked(bool all) const {
+    std::string queries;
+    for (const Ask& ask : asks_) {
+      Names values;
+      for (std::size_t i = 0; i < key_.size(); ++i) {
+        values.push_back(work_.cast(sql::quote(ask.columns[i].name), key_[i].type));
+      }
+      queries += fmt::format(" UNION ALL SELECT {} FROM {} r WHERE {}", join(values),
+                             unseen_rows(work_, ask, all),
+                             sql::all(names_of(ask.columns), "{0} IS NOT NULL"));
+    }
+    return queries;
+  }
+
+  /// Each of the keys in `candidates` once, unless `known` has it.
+  [[nodiscard]] std::string except(const std::string& candidates, const std::string& known) const {
+    return fmt::format(
+        "SELECT DISTINCT {} FROM ({}) c WHERE NOT EXISTS (SELECT 1 FROM {} k WHERE {})", key(),
+        candidates, known, sql::equal(shape_.key, "c", "k"));
+  }
+
+  Scope dirty_members(const KeyMap& keys, const Target& target) {
+    std::string members = fmt::format("SELECT DISTINCT {} FROM {} r WHERE {}", key(),
+                                      input_.touched_since(work_.position(spec_.from.text)),
+                                      sql::all(shape_.key, "{0} IS NOT NULL"));
+    if (!asks_.empty()) {
+      const std::string none = fmt::format("SELECT {} FROM {} WHERE FALSE", key(), keys.table());
+      members += " UNION " + except(none + or_asked(false), keys.table());
+    }
+    if (is_due()) {
+      members += fmt::format(" UNION SELECT {} FROM {} WHERE {} BETWEEN {} AND {}", key(),
+                             target.table(), sql::quote(spec_.names.valid_from),
+                             sql::literal(instant_at(work_.state.dimension.due)),
+                             sql::literal(work_.orders.now));
+    }
+    return {work_.temp(members), shape_.key};
+  }
+
+  /// The members that have no version of their own, but that a fact uses or once used.
+  Temp inferred_members(const KeyMap& keys, const Scope& scope, const std::string& real) {
+    const auto held = [&](const char* comparison) {
+      return fmt::format("SELECT {} FROM {} k WHERE __opened {} {}", key(), scope.of(keys.table()),
+                         comparison, sql::literal(kInferredOpening));
+    };
+    if (scope.is_all()) return work_.temp(except(held("=") + or_asked(true), real));
+    const Temp absent = work_.temp(except("SELECT * FROM " + scope.keys(), real));
+    if (absent.rows == 0) return absent;
+    // A member that has lost all of its rows may be used by facts that were seen long ago.
+    const Scope of_absent(absent, shape_.key);
+    const bool orphans =
+        !work_.rows(fmt::format("SELECT 1 FROM {} r LIMIT 1", of_absent.of("(" + held(">") + ")")))
+             .empty();
+    return work_.temp(fmt::format("SELECT DISTINCT * FROM {} r",
+                                  of_absent.of("(" + held("=") + or_asked(orphans) + ")")));
+  }
+
+  std::string keyed_versions(KeyMap& keys, const Scope& scope) {
+    const bool numbered = keys.is_new() && has_single_versions(shape_, input_);
+    std::string real = versions(work_, shape_, input_, scope);
+    if (!numbered) real = work_.temp("SELECT * FROM " + real + " v").name;
+    const Temp inferred = inferred_members(keys, scope, real);
+
+    const Columns attributes = shape_.attribute_columns();
+    const std::int64_t base = input_.state().journal.base;
+    const std::int64_t numbers = input_.state().head - base;
+    std::string all = fmt::format(
+        "SELECT {}, {} __opened, __version, __to, __gone, FALSE AS __inferred{} FROM {} v", key(),
+        sql::leading(names_of(attributes)),
+        numbered ? fmt::format(", _seq - {} AS __number", base) : "", real);
+    if (inferred.rows > 0) {
+      all += fmt::format(
+          " UNION ALL SELECT {}, {}{} {}, 1, {}, FALSE, TRUE{} FROM {}", key(),
+          work_.nulls(attributes), attributes.empty() ? "" : ",", sql::literal(kInferredOpening),
+          sql::literal(kEnd),
+          numbered ? fmt::format(", {} + row_number() OVER (ORDER BY {})", numbers, key()) : "",
+          inferred.name);
+    }
+    if (!numbered) return keys.assign("(" + all + ")", scope);
+    probe("shortcut.single_versions");
+    return keys.assign_numbered("(" + all + ")", numbers + inferred.rows);
+  }
+
+  [[nodiscard]] std::string public_rows(const std::string& keyed, bool with_unknown) const {
+    const Bookkeeping& names = spec_.names;
+    const Columns values = key_ + shape_.attribute_columns();
+    const std::string unknown =
+        fmt::format(" UNION ALL SELECT 0, {}, {}, {}, 1, FALSE, FALSE, FALSE", work_.nulls(values),
+                    sql::literal(kBeginning), sql::literal(kEnd));
+    return fmt::format(
+        R"((
+      SELECT __key AS {surrogate_key}, {values},
+             CASE __version WHEN 1 THEN {beginning} ELSE __opened END AS {valid_from},
+             __to AS {valid_to}, __version AS {version},
+             (__version = 1 OR __opened <= {now}) AND {now} < __to AND NOT (__gone OR __inferred) AS {is_current},
+             __gone AS {is_deleted}, __inferred AS {is_inferred}
+      FROM {keyed} v {unknown}))",
+        "surrogate_key"_a = sql::quote(spec_.surrogate_key.text),
+        "values"_a = sql::list(names_of(values)), "beginning"_a = sql::literal(kBeginning),
+        "valid_from"_a = sql::quote(names.valid_from), "valid_to"_a = sql::quote(names.valid_to),
+        "version"_a = sql::quote(names.version), "now"_a = sql::literal(work_.orders.now),
+        "is_current"_a = sql::quote(names.is_current),
+        "is_deleted"_a = sql::quote(names.is_deleted),
+        "is_inferred"_a = sql::quote(names.is_inferred), "keyed"_a = keyed,
+        "unknown"_a = with_unknown ? unknown : "");
+  }
+
+  void remember(const Target& target) {
+    DimensionState& state = work_.state.dimension;
+    state.surrogate_key = spec_.surrogate_key.text;
+    state.valid_from = spec_.names.valid_from;
+    state.valid_to = spec_.names.valid_to;
+    state.versioned = shape_.versioned();
+    state.due = kInfinity;
+    if (!shape_.effective) return;
+    const std::string start = sql::quote(state.valid_from);
+    state.due =
+        work_
+            .value(fmt::format("SELECT min({}) FROM {} WHERE {} > {}", work_.dialect.micros(start),
+                               target.table(), start, sql::literal(work_.orders.now)))
+            .integer(kInfinity);
+  }
+
+  Work& work_;
+  const DimensionSpec& spec_;
+  Journal input_;
+  DimensionShape shape_;
+  std::vector<Ask> asks_;
+  Columns key_;
+};
+
+}  // namespace
+
+void update(Work& work, const DimensionSpec& spec) { DimensionUpdate(work, spec).run(); }
+
+}  // namespace tidemark

@@ -1,0 +1,121 @@
+#include "model/expressions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+/// The type of the last of `items`, which is the user's `expression`.
+Type type_of(Work& work, const Word& expression, const Names& items, const Columns& available,
+             const std::string& owner) {
+  try {
+    return work.db
+        .describe(fmt::format("SELECT {} FROM (SELECT {}) AS {}", join(items),
+                              work.nulls(available), sql::quote(owner)))
+        .back()
+        .type;
+  } catch (const InvalidSql& error) {
+    throw expression.error(
+        fmt::format("`{}` is not valid in {}: {}", expression.text, work.name(), error.what()),
+        "Write it in the warehouse's SQL, over the columns of " + owner + ".");
+  }
+}
+
+}  // namespace
+
+std::string Scope::of(const std::string& relation) const {
+  if (is_all()) return relation;
+  // A join, unlike EXISTS, lets the warehouse skip blocks by the range of the keys.
+  return fmt::format("(SELECT r.* FROM {} r JOIN {} k ON {})", relation, keys_.name,
+                     sql::equal(key_, "r", "k"));
+}
+
+std::string Computed::item() const { return sql + " AS " + sql::quote(column.name); }
+
+Columns columns_of(const std::vector<Computed>& computed) {
+  Columns columns;
+  for (const Computed& each : computed) columns.push_back(each.column);
+  return columns;
+}
+
+std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Columns& available,
+                                   const std::string& owner) {
+  const auto is_listed = [&](const Column& column) {
+    return std::ranges::any_of(
+        outputs, [&](const Output& output) { return same_name(output.name.text, column.name); });
+  };
+  std::vector<Computed> bound;
+  Names earlier;  // An expression may use those before it.
+  for (const auto& [name, expression] : outputs) {
+    if (!expression && name.text == "*") {
+      for (const Column& column : available) {
+        if (!is_listed(column)) bound.push_back({.column = column, .sql = sql::quote(column.name)});
+      }
+    } else if (!expression) {
+      const Column column = name.column(available, owner);
+      bound.push_back({.column = column, .sql = sql::quote(column.name)});
+    } else {
+      const Column* renamed = find_column(available, expression->text);
+      Computed computed{
+          .column = {.name = name.text,
+                     .zone = (renamed != nullptr ? *renamed : available.back()).zone},
+          .sql = renamed != nullptr ? sql::quote(renamed->name) : sql::enclosed(expression->text),
+          .is_plain = false};
+      earlier.push_back(computed.item());
+      computed.column.type = type_of(work, *expression, earlier, available, owner);
+      bound.push_back(std::move(computed));
+    }
+  }
+  return bound;
+}
+
+std::string bind_condition(Work& work, const Word& condition, const Columns& available,
+                           const std::string& owner) {
+  const std::string text = work.cast(sql::enclosed(condition.text), {.kind = Kind::Boolean});
+  type_of(work, condition, {text}, available, owner);
+  return text;
+}
+
+std::string as_of(const Work& work, const std::optional<Column>& time) {
+  const std::string last = sql::literal(kEnd - Duration{1});
+  if (!time) return last;
+  return fmt::format("least(greatest(coalesce({0}, {2}), {1}), {2})",
+                     work.dialect.instant(sql::quote(time->name), *time, DayEdge::End),
+                     sql::literal(kBeginning), last);
+}
+
+std::string roughly_between(const Column& time, Instant from, Instant to) {
+  if (!time.type.is_time()) return "TRUE";
+  const auto bound = [&](Instant instant, int days_of_slack) {
+    if (time.type.is(Kind::TimestampTz)) return sql::literal(instant);
+    const auto day = std::chrono::floor<std::chrono::days>(instant).time_since_epoch().count();
+    return time.type.name() + " " + sql::literal(format_date(day + days_of_slack));
+  };
+  Names bounds{"TRUE"};
+  if (from > kBeginning) bounds.push_back(sql::quote(time.name) + " >= " + bound(from, -2));
+  if (to < kEnd) bounds.push_back(sql::quote(time.name) + " <= " + bound(to, 2));
+  return "(" + join(bounds, " AND ") + ")";
+}
+
+std::string comparable(const Work& work, const std::string& value, const Type& type,
+                       const Type& key) {
+  return type == key || (type.is_number() && key.is_number()) ? value : work.cast(value, key);
+}
+
+std::string differ(const Columns& columns, std::string_view left, std::string_view right) {
+  Names tests{"FALSE"};
+  for (const Column& column : columns) {
+    // One month and thirty days are equal to the warehouse, but not the same.
+    const char* pattern = column.type.kind == Kind::Interval
+                              ? "CAST({} AS VARCHAR) IS DISTINCT FROM CAST({} AS VARCHAR)"
+                              : "({}) IS DISTINCT FROM ({})";
+    tests.push_back(sql::list({column.name}, fmt::format(fmt::runtime(pattern), left, right)));
+  }
+  return "(" + join(tests, " OR ") + ")";
+}
+
+}  // namespace tidemark

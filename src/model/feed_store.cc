@@ -1,0 +1,250 @@
+#include "model/feed_store.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/differences.h"
+#include "model/feed_shape.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+
+using namespace fmt::literals;
+
+std::string bad_keys(const std::string& rows, const Names& key) {
+  return fmt::format(
+      "SELECT {0}, count(*) FROM {1} r GROUP BY {0} HAVING count(*) > 1 OR {2} ORDER BY {0} LIMIT "
+      "5",
+      sql::list(key), rows, sql::any(key, "{0} IS NULL"));
+}
+
+void refuse_bad_keys(const Rows& found, const Names& key) {
+  if (found.empty()) return;
+  Names examples;
+  for (const Row& row : found) {
+    const bool null = std::ranges::any_of(row, &Cell::null);
+    examples.push_back(
+        fmt::format("{} rows {} {}", row.back().text, null ? "have" : "share", label(key, row)));
+    if (row.back().integer() == 1) examples.back() = "a row has " + label(key, row);
+  }
+  throw Error(Fault::Data,
+              fmt::format("the key ({}) must be unique and never NULL, but {}", join(key),
+                          join(examples, "; ")),
+              "Mend those rows, or choose another `key`. Nothing was loaded.");
+}
+
+FeedStore::FeedStore(Work& work, ChangeRules rules)
+    : work_(work),
+      state_(work.state),
+      journal_(work.name(), work.state),
+      rules_(std::move(rules)),
+      previous_run_(std::max(instant_at(state_.run_at), kBeginning)),
+      rows_before_(state_.rows) {}
+
+void FeedStore::conform(const Columns& columns, const Names& key) {
+  if (rules_.deleted_when) {
+    if (key.empty()) {
+      throw rules_.deleted_when->error("deleted_when needs a key, to tell which row is meant",
+                                       "Add `key`, or leave those rows out with `where`.");
+    }
+    deleted_when_ = bind_condition(work_, *rules_.deleted_when, columns, work_.name());
+  }
+  state_.journal.changed_at =
+      rules_.changed_at ? rules_.changed_at->time_column(columns, work_.name()).name : "";
+  reshape_journal(work_, columns, key);
+}
+
+std::string FeedStore::mirror() const {
+  return fmt::format("(SELECT * FROM {} r WHERE _absent IS NULL)", journal_.latest());
+}
+
+/// When a row says that it changed, within the beginning of history and the capture time.
+std::string FeedStore::stamp() const {
+  if (rules_.dated_at_previous_run) return sql::literal(previous_run_);
+  const std::string now = sql::literal(work_.orders.now);
+  const Column* column = find_column(state_.columns, state_.journal.changed_at);
+  if (column == nullptr) return now;
+  return fmt::format("greatest(least(coalesce({0}, {1}), {1}), {2})",
+                     work_.dialect.instant(sql::quote(column->name), *column, DayEdge::Start), now,
+                     sql::literal(kBeginning));
+}
+
+std::string FeedStore::marked() const {
+  return fmt::format("coalesce({}, FALSE)", deleted_when_.value_or("FALSE"));
+}
+
+void FeedStore::fill(Stream rows, bool key_is_certain) {
+  const Stream numbered_rows = numbered(std::move(rows), "_seq", next_position(work_));
+  const std::int64_t count = work_.db.ingest(
+      journal_target(work_),
+      fmt::format("{}{}, _seq, {}, CASE WHEN {} THEN {} ELSE {} END, {}, {}, NULL, NULL",
+                  state_.is_bag() ? "_seq, " : "", sql::list(names_of(state_.visible_columns())),
+                  work_.orders.run, marked(), kDelete, kInsert, stamp(),
+                  sql::literal(work_.orders.now)),
+      *numbered_rows);
+  if (!key_is_certain && !state_.is_bag()) {
+    refuse_bad_keys(work_.rows(bad_keys(journal_.table(), state_.key)), state_.key);
+  }
+  state_.head += count;
+  state_.rows =
+      deleted_when_
+          ? work_.value(fmt::format("SELECT count(*) FROM {} r", journal_.live())).integer()
+          : count;
+  work_.counts.added += state_.rows;
+  list_differences(work_, {.before = fmt::format("(SELECT * FROM {} LIMIT 0)", journal_.table()),
+                           .after = journal_.live(),
+                           .identity = state_.key,
+                           .label = state_.key,
+                           .columns = names_of(state_.visible_columns())});
+}
+
+/// Gives each of a bag's `rows` the number of a held row that equals it in the columns `by`, for
+/// as long as there are such rows, and otherwise a new number.
+std::string FeedStore::number_rows(const std::string& rows, const Names& by,
+                                   const std::string& among) const {
+  return fmt::format(R"(
+    SELECT coalesce(h._row, {head} + row_number() OVER (PARTITION BY h._row IS NULL)) AS _row, {values}
+    FROM (SELECT *, row_number() OVER ({twins}) AS __twin FROM {rows} t) r
+    LEFT JOIN (SELECT *, row_number() OVER ({twins} ORDER BY _absent NULLS FIRST, _row) AS __twin
+               FROM {live} l WHERE {among}) h ON {alike})",
+                     "head"_a = state_.head,
+                     "values"_a = sql::list(names_of(state_.visible_columns()), "r.{0}"),
+                     "twins"_a = by.empty() ? "" : "PARTITION BY " + sql::list(by), "rows"_a = rows,
+                     "live"_a = journal_.live(), "among"_a = among,
+                     "alike"_a = sql::alike(by + Names{"__twin"}, "r", "h"));
+}
+
+// These two give the step's columns, `_change`, `_at` and `_absent`, and the `__replaces` and
+// `__was_live` of the key's latest change. A NULL `_change` only corrects that one's `_absent`.
+
+std::string FeedStore::present_changes(const std::string& rows, const std::string& deferred) const {
+  return fmt::format(R"(
+    SELECT * FROM (
+      SELECT {columns},
+             CASE WHEN r.__deferred THEN NULL
+                  WHEN r.__marked THEN CASE WHEN h._change = {delete} THEN NULL ELSE {delete} END
+                  WHEN h._change IS NULL OR h._change = {delete} THEN {insert}
+                  WHEN {differ} THEN {update} END AS _change,
+             CASE WHEN r.__stamp <= h._at THEN {now} ELSE r.__stamp END AS _at,
+             CAST(NULL AS BOOLEAN) AS _absent, h._seq AS __replaces,
+             h._change < {delete} AS __was_live, h._absent AS __was_absent
+      FROM (SELECT *, {deferred} AS __deferred, {marked} AS __marked, {stamp} AS __stamp
+            FROM {rows} AS {name}) r
+      LEFT JOIN {latest} h ON {same_key}) c
+    WHERE _change IS NOT NULL OR __was_absent)",
+                     "columns"_a = sql::list(names_of(state_.columns), "r.{0}"),
+                     "delete"_a = +kDelete, "insert"_a = +kInsert, "update"_a = +kUpdate,
+                     "differ"_a = differ(state_.columns, "r.{0}", "h.{0}"),
+                     "now"_a = sql::literal(work_.orders.now), "deferred"_a = deferred,
+                     "marked"_a = marked(), "stamp"_a = stamp(), "rows"_a = rows,
+                     "name"_a = sql::quote(work_.name()), "latest"_a = journal_.latest(),
+                     "same_key"_a = sql::equal(state_.key, "r", "h"));
+}
+
+std::string FeedStore::absent_changes(const std::string& rows, const std::string& covers) const {
+  const std::string deletes =
+      rules_.deletes == ChangeRules::Deletes::Keep ? "FALSE" : fmt::format("_change < {}", kDelete);
+  return fmt::format(R"(
+    SELECT {columns}, CASE WHEN {deletes} THEN {delete} END, {now}, TRUE, _seq, _change < {delete}, _absent
+    FROM {latest} h WHERE {covers} AND (_absent IS NULL OR {deletes})
+      AND NOT EXISTS (SELECT 1 FROM {rows} r WHERE {same_key}))",
+                     "columns"_a = sql::list(names_of(state_.columns)), "deletes"_a = deletes,
+                     "delete"_a = +kDelete, "now"_a = sql::literal(work_.orders.now),
+                     "latest"_a = journal_.latest(), "covers"_a = covers, "rows"_a = rows,
+                     "same_key"_a = sql::equal(state_.key, "r", "h"));
+}
+
+void FeedStore::merge(const Delivery& delivery) {
+  if (delivery.rows.rows == 0 && !delivery.covers) return;
+  std::string rows = delivery.rows.name;
+  if (state_.is_bag()) {
+    const std::string taken =
+        fmt::format("(SELECT * FROM {} WHERE NOT {})", rows, delivery.deferred);
+    rows = work_
+               .temp(number_rows(taken, names_of(state_.visible_columns()),
+                                 delivery.covers.value_or("FALSE")))
+               .name;
+  } else {
+    refuse_bad_keys(work_.rows(bad_keys(rows, state_.key)), state_.key);
+  }
+  std::string changes = present_changes(rows, delivery.deferred);
+  if (delivery.covers) changes += " UNION ALL " + absent_changes(rows, *delivery.covers);
+  if (const Temp found = work_.temp(changes); found.rows > 0) apply(found);
+}
+
+void FeedStore::apply(const Temp& changes) {
+  const Row tally = work_.rows(fmt::format(
+      R"(SELECT count(*) FILTER (WHERE _change = {}), count(*) FILTER (WHERE _change = {}),
+                count(*) FILTER (WHERE _change = {} AND __was_live),
+                count(__replaces) FILTER (WHERE _change IS NOT NULL), count(_change) FROM {})",
+      kInsert, kUpdate, kDelete, changes.name))[0];
+  const Counts counts{
+      .added = tally[0].integer(), .changed = tally[1].integer(), .deleted = tally[2].integer()};
+  const auto update_latest = [&](const std::string& assignment, const char* which) {
+    work_.db.execute(
+        fmt::format("UPDATE {} j SET {} FROM {} c WHERE j._seq = c.__replaces AND c._change {}",
+                    journal_.table(), assignment, changes.name, which));
+  };
+  list_differences(
+      work_, {.before = fmt::format("(SELECT j.* FROM {} j JOIN {} c ON j._seq = c.__replaces "
+                                    "WHERE c._change IS NOT NULL)",
+                                    journal_.live(), changes.name),
+              .after = fmt::format("(SELECT * FROM {} WHERE _change < {})", changes.name, kDelete),
+              .identity = state_.key,
+              .label = state_.key,
+              .columns = names_of(state_.visible_columns())});
+
+  if (tally[4].integer() < changes.rows) update_latest("_absent = c._absent", "IS NULL");
+  if (tally[3].integer() > 0) {
+    update_latest(fmt::format("_until = {}", next_position(work_)), "IS NOT NULL");
+    state_.journal.superseded = true;
+  }
+  if (tally[4].integer() > 0) {
+    append_changes(
+        work_,
+        fmt::format("(SELECT *, NULL AS _until FROM {} WHERE _change IS NOT NULL)", changes.name),
+        sql::list(state_.key));
+  }
+  state_.rows += counts.added - counts.deleted;
+  deleted_ += counts.deleted;
+  work_.counts += counts;
+}
+
+Names FeedStore::unfilled() const {
+  Names names;
+  for (const Column& column : state_.columns) {
+    if (state_.journal.unfilled.contains(column.name)) names.push_back(column.name);
+  }
+  return names;
+}
+
+void FeedStore::backfill(const Temp& rows) {
+  const Names columns = unfilled();
+  Names assignments;
+  for (const std::string& column : columns) {
+    assignments.push_back(fmt::format("{0} = CASE WHEN j._seq > {1} THEN r.{0} ELSE j.{0} END",
+                                      sql::quote(column), state_.journal.unfilled.at(column)));
+    state_.journal.unfilled.erase(column);
+  }
+  const Names known = without(names_of(state_.visible_columns()), columns);
+  work_.db.execute(
+      fmt::format("UPDATE {} j SET {} FROM {} r WHERE {}", journal_.table(), join(assignments),
+                  state_.is_bag() ? "(" + number_rows(rows.name, known, "TRUE") + ")" : rows.name,
+                  sql::equal(state_.key, "j", "r")));
+}
+
+void FeedStore::guard_deletes() {
+  constexpr std::int64_t kFewRows = 100;
+  const std::int64_t before = std::exchange(rows_before_, state_.rows);
+  const std::int64_t deleted = std::exchange(deleted_, 0);
+  const bool emptied = deleted > 0 && state_.rows == 0;
+  if (work_.orders.allow_deletes || !(emptied || (before >= kFewRows && deleted * 2 > before)))
+    return;
+  throw Error(Fault::Data,
+              fmt::format("this would delete {} of its {} rows{}", deleted, before,
+                          emptied ? " and leave it empty" : ""),
+              "If the source is right, run again with --allow-deletes. Nothing was changed.");
+}
+
+}  // namespace tidemark

@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include "base/probe.h"
+#include "model/feed_shape.h"
+#include "model/feed_store.h"
+#include "model/steps.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+/// The user's query, in which an input's name alone stands for its live rows.
+std::string query_of(const Work& work, const SqlTableSpec& spec) {
+  Names staged;
+  for (const std::string& input : work.step.inputs) {
+    if (work.input(input).has_journal()) staged.push_back(input);
+  }
+  return fmt::format("{}{} SELECT * FROM {} AS query", staged.empty() ? "" : "WITH ",
+                     sql::list(staged, "{0} AS (SELECT * FROM staging.{0})"),
+                     sql::enclosed(spec.sql.text));
+}
+
+Columns describe(Work& work, const SqlTableSpec& spec, const std::string& query) {
+  try {
+    Columns columns = work.db.describe(query);
+    for (Column& column : columns) column.zone = work.project.zone.name();
+    return columns;
+  } catch (const InvalidSql& error) {
+    throw spec.sql.error(fmt::format("the sql of {} is not valid: {}", work.name(), error.what()),
+                         "Write it in the warehouse's SQL, over the steps in `inputs`.");
+  }
+}
+
+}  // namespace
+
+void update(Work& work, const SqlTableSpec& spec) {
+  if (!work.must_recompute() && !work.has_news()) return probe("shortcut.nothing_due");
+  const std::string query = query_of(work, spec);
+  const Columns columns = fit_to_history(work, describe(work, spec, query));
+  FeedStore store(work, spec.rules);
+  store.conform(columns, names_of(columns_named(spec.rules.key, columns, work.name())));
+
+  Names values;
+  for (const Column& column : columns) {
+    const std::string name = sql::quote(column.name);
+    values.push_back(work.cast(name, column.type) + " AS " + name);
+  }
+  const Temp rows = work.temp(fmt::format("SELECT {} FROM ({}) r", join(values), query));
+  if (!store.unfilled().empty()) store.backfill(rows);
+  store.merge({.rows = rows, .covers = "TRUE"});
+  store.guard_deletes();
+}
+
+}  // namespace tidemark

@@ -1,0 +1,42 @@
+// The names in this file are part of the warehouse's format.
+#include "model/state.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tidemark {
+
+void to_json(nlohmann::json& json, const Type& type) { json = type.name(); }
+void from_json(const nlohmann::json& json, Type& type) {
+  type = Type::parse(json.get<std::string>());
+}
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Storage, {{Storage::Captured, "captured"},
+                                       {Storage::Derived, "derived"},
+                                       {Storage::Dimension, "dimension"},
+                                       {Storage::Calendar, "calendar"},
+                                       {Storage::Fact, "fact"},
+                                       {Storage::Rollup, "rollup"}})
+
+// A field that an older release did not write keeps its default.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Column, name, type, zone)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(JournalState, base, superseded, changed_at, retired,
+                                                unfilled)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DimensionState, surrogate_key, valid_from, valid_to,
+                                                versioned, last_key, due)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FactState, time, dimensions, complete)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WatermarkState, stamp, floor, through, version,
+                                                claim, claim_writers, reconciled_at)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaptureState, identity, progress, compared_version,
+                                                watermark)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(State, storage, definition, columns, key, rows,
+                                                rejects, run_at, head, floor, positions, journal,
+                                                capture, dimension, fact, published_before)
+
+Columns State::visible_columns() const {
+  return pick(columns, without(names_of(columns), {std::string(kRowNumber)}));
+}
+
+std::string State::to_json() const { return nlohmann::json(*this).dump(); }
+State State::from_json(std::string_view text) { return nlohmann::json::parse(text).get<State>(); }
+
+}  // namespace tidemark

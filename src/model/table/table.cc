@@ -1,0 +1,192 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/probe.h"
+#include "model/rejects.h"
+#include "model/steps.h"
+#include "model/table/history.h"
+#include "model/table/lookup.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+class TableUpdate {
+ public:
+  TableUpdate(Work& work, const TableSpec& spec)
+      : work_(work),
+        spec_(spec),
+        from_(spec.from.text),
+        input_(work, from_),
+        key_(input_.state().key),
+        available_(input_.state().visible_columns()) {
+    lookups_.reserve(spec.lookups.size());
+    for (const LookupSpec& lookup : spec.lookups) {
+      available_.append_range(lookups_.emplace_back(work, lookup, available_, from_).taken());
+    }
+    bind_columns();
+  }
+
+  void run() {
+    conform();
+    const Scope scope = work_.must_recompute() ? Scope{} : dirty_keys();
+    if (scope.is_empty()) return;
+    const Temp pieces = work_.temp(judged(looked_up(scope)));
+    const std::string standing =
+        fmt::format("(SELECT * FROM {} WHERE __to = {} AND NOT __gone AND __reason IS NOT NULL)",
+                    pieces.name, sql::literal(kEnd));
+    refuse_ambiguity(standing);
+    list_rejects(
+        work_,
+        fmt::format(
+            "(SELECT {}, p.__reason, r.__row FROM {} p JOIN (SELECT *, {} AS __row FROM {} r) r ON "
+            "{})",
+            sql::list(key_, "p.{0}"), standing,
+            work_.dialect.json_object(names_of(input_.state().visible_columns())),
+            Scope(work_.temp(fmt::format("SELECT {} FROM {} p", sql::list(key_), standing)), key_)
+                .of(input_.live()),
+            sql::equal(key_, "p", "r")),
+        scope, spec_.reject_limit, input_.state().rows);
+    const bool single =
+        scope.is_all() && !input_.state().journal.superseded &&
+        pieces.rows == work_.value("SELECT count(*) FROM " + input_.table()).integer();
+    write_history(work_, pieces.name, scope, single);
+  }
+
+ private:
+  void bind_columns() {
+    const Outputs all{{.name = {.text = "*"}}};
+    outputs_ = bind_outputs(work_, spec_.columns.empty() ? all : spec_.columns, available_, from_);
+    for (const Computed& output : outputs_) {
+      if (!output.is_plain && contains(key_, output.column.name)) {
+        throw work_.step.name.error(fmt::format("{} keeps the key of {}, so it cannot compute '{}'",
+                                                work_.name(), from_, output.column.name),
+                                    "Give the computed column another name.");
+      }
+    }
+    const Columns listed = columns_of(outputs_);
+    columns_ = pick(input_.state().columns, without(key_, names_of(listed))) + listed;
+    require_distinct(names_of(columns_), work_.step.name);
+  }
+
+  void conform() {
+    State& state = work_.state;
+    const std::string& stamp = input_.state().journal.changed_at;
+    const std::string changed_at = contains(names_of(columns_), stamp) ? stamp : "";
+    if (state.columns == columns_ && state.key == key_ && state.journal.changed_at == changed_at)
+      return;
+    state.columns = columns_;
+    state.key = key_;
+    state.journal = {.changed_at = changed_at};
+    state.definition.clear();
+    create_journal(work_);
+  }
+
+  /// Works back through the lookups, from values that changed to the keys that ever had them.
+  Scope dirty_keys() {
+    const std::string key = sql::list(key_);
+    Names keys{fmt::format("SELECT DISTINCT {} FROM {} r", key,
+                           input_.touched_since(work_.position(from_)))};
+    std::vector<Names> values(lookups_.size());
+    for (std::size_t n = lookups_.size(); n-- > 0;) {
+      TableLookup& lookup = lookups_[n];
+      if (work_.has_news_from(lookup.name())) values[n].push_back(lookup.changed_matches());
+      if (values[n].empty()) continue;
+      const Temp changed = work_.temp(join(values[n], " UNION ALL "));
+      const auto matched_among = [&](const Columns& columns) {
+        Columns found = lookup.matched();
+        std::erase_if(found,
+                      [&](const Column& each) { return !std::ranges::contains(columns, each); });
+        return found;
+      };
+      if (const Columns own = matched_among(input_.state().columns); !own.empty()) {
+        keys.push_back(
+            fmt::format("SELECT {} FROM {} r", key,
+                        rows_matching(work_, input_.table(), own, changed.name, names_of(own))));
+        continue;
+      }
+      std::size_t giver = n - 1;
+      while (matched_among(lookups_[giver].taken()).empty()) --giver;
+      values[giver].push_back(
+          lookups_[giver].matches_giving(changed.name, matched_among(lookups_[giver].taken())));
+    }
+    return {work_.temp(join(keys, " UNION ")), key_};
+  }
+
+  std::string looked_up(const Scope& scope) {
+    Names columns = names_of(input_.state().columns);
+    std::string pieces =
+        fmt::format("(SELECT *, CAST(NULL AS VARCHAR) AS __reason, FALSE AS __ambiguous FROM {} s)",
+                    input_.states(columns, scope));
+    for (TableLookup& lookup : lookups_) {
+      if (!scope.is_all()) pieces = work_.temp(fmt::format("SELECT * FROM {} p", pieces)).name;
+      pieces = lookup.apply(pieces, columns, !scope.is_all());
+      columns.append_range(names_of(lookup.taken()));
+    }
+    return pieces;
+  }
+
+  /// Computes the columns and applies the checks. A value on which an expression fails rejects
+  /// its row: it stays in the captured history, so as an error it would stop the step for good.
+  std::string judged(const std::string& pieces) {
+    const Dialect& dialect = work_.dialect;
+    Columns seen_by_checks = available_;
+    Names items;
+    std::string failures = "WHEN __reason IS NOT NULL THEN __reason";
+    for (const Computed& output : outputs_) {
+      if (output.is_plain) continue;
+      std::erase_if(seen_by_checks,
+                    [&](const Column& each) { return same_name(each.name, output.column.name); });
+      items.push_back(dialect.attempt(output.sql) + " AS " + sql::quote(output.column.name));
+      failures += fmt::format(
+          " WHEN {} IS NULL AND {} IS NULL THEN {}", dialect.attempt(output.sql),
+          dialect.attempt(fmt::format("coalesce({}, '')", work_.cast(output.sql, {}))),
+          sql::literal(fmt::format("{} cannot be computed as {}", output.column.name, output.sql)));
+    }
+    items.insert(items.begin(), sql::list(key_ + without(names_of(seen_by_checks), key_)));
+    for (const Computed& output : outputs_) {
+      if (!output.is_plain) seen_by_checks.push_back(output.column);
+    }
+    std::string checks = "WHEN __reason IS NOT NULL THEN __reason";
+    for (const auto& [name, condition] : spec_.checks) {
+      const std::string holds = bind_condition(work_, condition, seen_by_checks, from_);
+      checks += fmt::format(
+          " WHEN {} IS NOT TRUE THEN {}", dialect.attempt(fmt::format("coalesce({}, TRUE)", holds)),
+          sql::literal(fmt::format("check {} failed: {}", name.text, condition.text)));
+    }
+    return fmt::format(
+        R"(SELECT {0}, {1}, coalesce(CASE {2} END, __failure) AS __reason
+           FROM (SELECT {3}, {1}, __reason, CASE {4} END AS __failure FROM {5} AS {6}) AS {6})",
+        sql::list(names_of(columns_)), "__from, __to, __gone, __first, __ambiguous", checks,
+        join(items), failures, pieces, sql::quote(from_));
+  }
+
+  void refuse_ambiguity(const std::string& rejected) {
+    if (lookups_.empty()) return;
+    const Cell reason =
+        work_.value(fmt::format("SELECT __reason FROM {} r WHERE __ambiguous LIMIT 1", rejected));
+    if (reason.null()) return;
+    throw Error(Fault::Data, reason.text,
+                "A lookup must find one row. Remove the others, or add columns to `match`.");
+  }
+
+  Work& work_;
+  const TableSpec& spec_;
+  std::string from_;
+  Journal input_;
+  Names key_;
+  Columns available_;  // The input's columns, and those taken.
+  std::vector<TableLookup> lookups_;
+  std::vector<Computed> outputs_;
+  Columns columns_;
+};
+
+}  // namespace
+
+void update(Work& work, const TableSpec& spec) {
+  if (!work.must_recompute() && !work.has_news()) return probe("shortcut.nothing_due");
+  TableUpdate(work, spec).run();
+}
+
+}  // namespace tidemark

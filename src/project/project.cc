@@ -1,0 +1,139 @@
+#include "project/project.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <fstream>
+#include <iterator>
+
+#include "project/links.h"
+#include "project/read_step.h"
+#include "project/yaml.h"
+
+namespace tidemark {
+namespace {
+
+Zone read_zone(const Yaml& owner, const Zone& fallback) {
+  const auto name = owner.word("timezone");
+  if (!name) return fallback;
+  if (auto zone = Zone::named(name->text)) return *zone;
+  Names known;
+  for (const auto& zone : std::chrono::get_tzdb().zones) known.emplace_back(zone.name());
+  throw name->error(fmt::format("unknown time zone '{}'", name->text), suggest(name->text, known));
+}
+
+std::int64_t read_memory(const Word& word) {
+  const Names units{"MB", "GB", "TB", "MiB", "GiB", "TiB"};
+  constexpr std::array kUnitBytes{1e6, 1e9, 1e12, 0x1p20, 0x1p30, 0x1p40};
+  const std::string_view text = word.text;
+  const std::size_t unit_start = std::min(text.find_first_not_of("0123456789."), text.size());
+  const auto count = parse_number<double>(text.substr(0, unit_start));
+  const auto unit = find_name(units, trim(text.substr(unit_start)));
+  const double bytes = count && unit ? *count * kUnitBytes.at(*unit) : 0;
+  if (bytes >= 32e6 && bytes <= 1e15) return std::llround(bytes);
+  throw word.error(fmt::format("'{}' is not a usable amount of memory", text),
+                   "Write it like 500MB or 2GB, and allow at least 32MB.");
+}
+
+void locate(SourceSpec& source, const Word& url, const std::filesystem::path& folder) {
+  constexpr std::string_view kSqlite = "sqlite:";
+  if (url.text.starts_with("postgresql://") || url.text.starts_with("postgres://")) {
+    source.location = url.text;
+  } else if (url.text.starts_with(kSqlite)) {
+    std::string_view path = std::string_view(url.text).substr(kSqlite.size());
+    if (path.starts_with("//")) path.remove_prefix(2);
+    source.system = SourceSpec::System::Sqlite;
+    source.location = folder / path;
+  } else {
+    throw url.error(fmt::format("source {} is of no known kind", source.name.text),
+                    "Write postgresql://USER@HOST/DATABASE or sqlite:FILE.");
+  }
+}
+
+SourceSpec read_source(const Yaml& entry, const Zone& zone, const std::filesystem::path& folder) {
+  SourceSpec source{.name = entry.key(), .zone = zone};
+  if (entry.is_mapping()) {
+    entry.allow({"url", "timezone"});
+    source.zone = read_zone(entry, zone);
+  }
+  const Yaml& written = entry.is_mapping() ? entry.need("url") : entry;
+  Word url;
+  try {
+    url = written.word();
+  } catch (const Error& error) {
+    source.unset = error;
+    return source;
+  }
+  locate(source, url, folder);
+  return source;
+}
+
+std::filesystem::path read_warehouse(const Yaml& root, const std::filesystem::path& folder) {
+  const Word file = root.word("warehouse").value_or(Word{.text = "warehouse.duckdb"});
+  if (!file.text.contains("://")) return folder / file.text;
+  throw file.error("the warehouse must be a DuckDB file",
+                   "Write a path, such as warehouse.duckdb.");
+}
+
+struct Section {
+  std::string_view kind;
+  Step (*read)(const Yaml&);
+};
+
+constexpr std::array kSections{Section{"feed", read_feed}, Section{"table", read_table},
+                               Section{"dimension", read_dimension}, Section{"fact", read_fact},
+                               Section{"rollup", read_rollup}};
+
+}  // namespace
+
+const Step& Project::step(const Word& name) const {
+  for (const Step& step : steps) {
+    if (step.name.text == name.text) return step;
+  }
+  Names names;
+  for (const Step& step : steps) names.push_back(step.name.text);
+  return steps[name.among(names, "name")];
+}
+
+Project parse_project(std::string_view text, const std::filesystem::path& folder) {
+  const Yaml root = Yaml::parse(text);
+  root.allow({"warehouse", "timezone", "memory", "sources", "feeds", "tables", "dimensions",
+              "facts", "rollups"});
+  Project project{.warehouse = read_warehouse(root, folder), .zone = read_zone(root, Zone{})};
+  if (const auto memory = root.word("memory")) project.memory_bytes = read_memory(*memory);
+  if (const Yaml* sources = root.find("sources")) {
+    for (const Yaml& entry : sources->entries()) {
+      project.sources.emplace(entry.key().text, read_source(entry, project.zone, folder));
+    }
+  }
+  for (const auto& [kind, read] : kSections) {
+    const Yaml* section = root.find(std::string(kind) + "s");
+    if (section == nullptr) continue;
+    for (const Yaml& entry : section->entries()) {
+      Step& step = project.steps.emplace_back(read(entry));
+      step.name = entry.key();
+      step.kind = kind;
+      step.definition = fingerprint(step.kind + project.zone.name() + step.definition);
+    }
+  }
+  link_steps(project);
+  return project;
+}
+
+Project load_project(const std::filesystem::path& folder) {
+  const std::filesystem::path path = folder / "tidemark.yml";
+  std::ifstream file(path, std::ios::binary);
+  if (!file || !std::filesystem::is_regular_file(path)) {
+    throw Error(Fault::Usage, fmt::format("cannot read {}", path.string()),
+                "Run tidemark in the project's folder, or name the folder with -C.");
+  }
+  if (std::filesystem::file_size(path) > Yaml::kMaxBytes) {
+    throw Error(Fault::Usage,
+                fmt::format("{} is larger than {} MB", path.string(), Yaml::kMaxBytes >> 20),
+                "Split it into several projects.");
+  }
+  return parse_project(std::string(std::istreambuf_iterator<char>(file), {}), folder);
+}
+
+}  // namespace tidemark

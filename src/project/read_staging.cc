@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "project/read_step.h"
+
+namespace tidemark {
+namespace {
+
+Names rule_keys() { return {"key", "changed_at", "deletes", "deleted_when"}; }
+Names watermark_keys() { return {"watermark", "lookback", "reconcile", "window", "lag"}; }
+
+ChangeRules read_rules(const Yaml& entry) {
+  ChangeRules rules{.key = entry.words("key"),
+                    .changed_at = entry.word("changed_at"),
+                    .deleted_when = entry.word("deleted_when")};
+  if (rules.changed_at && rules.changed_at->text == "previous_run") {
+    rules.changed_at.reset();
+    rules.dated_at_previous_run = true;
+  }
+  if (const auto deletes = entry.word("deletes")) {
+    rules.deletes =
+        static_cast<ChangeRules::Deletes>(deletes->among({"apply", "keep"}, "value of deletes"));
+  }
+  return rules;
+}
+
+WatermarkSpec read_watermark(const Yaml& entry) {
+  WatermarkSpec spec{.column = entry.need("watermark").word(),
+                     .lookback = entry.word("lookback"),
+                     .lag = entry.duration("lag")};
+  if (spec.lookback && !parse_number<std::uint32_t>(spec.lookback->text)) {
+    std::ignore = entry.duration("lookback");
+  }
+  if (const auto reconcile = entry.word("reconcile"); !reconcile || reconcile->text != "never") {
+    spec.reconcile = entry.duration("reconcile").value_or(std::chrono::days{7});
+  }
+  if (const auto window = entry.word("window")) {
+    spec.window = window->among({"day", "hour"}, "window") == 0 ? Period::Day : Period::Hour;
+  }
+  return spec;
+}
+
+/// Splits at the dots that are not between double quotes.
+Names split_path(std::string_view path) {
+  Names parts(1);
+  bool quoted = false;
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    const bool opens = path[i] == '"' && !quoted && parts.back().empty();
+    if (quoted && path.substr(i).starts_with("\"\"")) {
+      parts.back() += path[++i];
+    } else if (opens || (quoted && path[i] == '"')) {
+      quoted = opens;
+    } else if (path[i] == '.' && !quoted) {
+      parts.emplace_back();
+    } else {
+      parts.back() += path[i];
+    }
+  }
+  return parts;
+}
+
+void read_origin(const Yaml& entry, FeedSpec& feed) {
+  const auto from = entry.word("from");
+  const bool is_query = entry.find("query") != nullptr;
+  if (from.has_value() == is_query || (from && entry.find("source") != nullptr)) {
+    throw entry.key().error(
+        fmt::format("feed {} must read one table or one query", entry.key().text),
+        "Give either `from: SOURCE.TABLE`, or `source` and `query`.");
+  }
+  if (!from) {
+    feed.source = entry.need("source").word();
+    feed.query = entry.need("query").word().text;
+    return;
+  }
+  const Names path = split_path(from->text);
+  if (path.size() < 2 || path.size() > 3 || contains(path, "")) {
+    throw from->error(fmt::format("'{}' does not name a table of a source", from->text),
+                      "Write SOURCE.TABLE or SOURCE.SCHEMA.TABLE.");
+  }
+  feed.source = {.text = path.front(), .line = from->line};
+  feed.table.assign(path.begin() + 1, path.end());
+}
+
+LookupSpec read_lookup(const Yaml& entry) {
+  entry.allow({"from", "match", "take", "at", "missing"});
+  LookupSpec lookup{.from = entry.need("from").word(),
+                    .match = entry.pairs("match"),
+                    .take = entry.pairs("take"),
+                    .at = entry.word("at")};
+  if (lookup.match.empty()) {
+    throw lookup.from.error(fmt::format("the lookup in {} has no 'match'", lookup.from.text),
+                            "Add `match: {column: its_column}`.");
+  }
+  lookup.says_latest = lookup.at && lookup.at->text == "latest";
+  if (lookup.says_latest) lookup.at.reset();
+  const auto missing = entry.word("missing");
+  lookup.keeps_missing = missing && missing->among({"reject", "keep"}, "value of missing") == 1;
+  return lookup;
+}
+
+RejectLimit read_reject_limit(const Word& word) {
+  if (word.text == "unlimited") return {.most = std::numeric_limits<double>::infinity()};
+  const bool percent = word.text.ends_with('%');
+  const auto most =
+      parse_number<double>(trim(word.text.substr(0, word.text.size() - (percent ? 1 : 0))));
+  if (most && *most >= 0) return {.most = *most, .percent = percent};
+  throw word.error(fmt::format("'{}' is not a reject_limit", word.text),
+                   "Write a count such as 100, a share such as 1%, or unlimited.");
+}
+
+Step read_sql_table(const Yaml& entry) {
+  entry.allow(Names{"sql", "inputs"} + rule_keys());
+  std::ignore = entry.need("inputs");
+  return {.spec = SqlTableSpec{.sql = entry.need("sql").word(),
+                               .inputs = entry.words("inputs"),
+                               .rules = read_rules(entry)},
+          .definition = entry.canonical()};
+}
+
+}  // namespace
+
+Step read_feed(const Yaml& entry) {
+  entry.allow(Names{"from", "source", "query", "columns", "exclude", "where", "rename", "capture"} +
+              rule_keys() + watermark_keys());
+  FeedSpec feed{.where = entry.word("where").value_or(Word{}).text,
+                .columns = entry.words("columns"),
+                .exclude = entry.words("exclude"),
+                .rename = entry.pairs("rename"),
+                .rules = read_rules(entry)};
+  read_origin(entry, feed);
+  const auto capture = entry.word("capture");
+  if (capture && capture->among({"snapshot", "watermark"}, "capture method") == 1) {
+    feed.watermark = read_watermark(entry);
+  }
+  for (const std::string& key : watermark_keys()) {
+    if (const Yaml* stray = entry.find(key); stray != nullptr && !feed.watermark) {
+      throw stray->key().error(fmt::format("'{}' has no effect on a snapshot", key),
+                               "Add `capture: watermark`, or remove it.");
+    }
+  }
+  // Only what decides which rows the feed has: an edit of these makes it read everything again.
+  std::string definition;
+  for (const char* key : {"from", "source", "query", "where", "deletes", "deleted_when"}) {
+    if (const Yaml* part = entry.find(key)) definition += key + part->canonical();
+  }
+  return {.spec = std::move(feed), .definition = definition};
+}
+
+Step read_table(const Yaml& entry) {
+  if (entry.find("sql") != nullptr) return read_sql_table(entry);
+  entry.allow({"from", "lookups", "checks", "columns", "reject_limit", "sql"});
+  TableSpec table{.from = entry.need("from").word(),
+                  .checks = entry.pairs("checks"),
+                  .columns = entry.outputs("columns")};
+  if (const Yaml* lookups = entry.find("lookups")) {
+    for (const Yaml& lookup : lookups->items()) table.lookups.push_back(read_lookup(lookup));
+  }
+  if (const auto limit = entry.word("reject_limit")) table.reject_limit = read_reject_limit(*limit);
+  return {.spec = std::move(table), .definition = entry.canonical()};
+}
+
+}  // namespace tidemark

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sources/postgres/connection.h"
+#include "sources/source.h"
+
+namespace tidemark::postgres {
+
+Relation describe(Connection& connection, const FeedSpec& feed);
+
+}  // namespace tidemark::postgres

@@ -1,0 +1,161 @@
+#include "sources/postgres/connection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/interrupt.h"
+
+namespace tidemark::postgres {
+namespace {
+
+constexpr const char* kSessionSettings = R"(
+  SET default_transaction_read_only = on; SET row_security = off;
+  SET standard_conforming_strings = on; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres;
+  SET extra_float_digits = 3; SET bytea_output = hex; SET jit = off;
+  SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0)";
+
+/// libpq quotes the parts of a URL that it cannot use, and those may be the password.
+void require_clean_url(const SourceSpec& spec) {
+  const std::string_view url = spec.location;
+  const std::string_view before_options = url.substr(0, url.find('='));
+  const std::size_t at = before_options.find('@');
+  PQconninfoOption* options = PQconninfoParse(spec.location.c_str(), nullptr);
+  const bool parsed = options != nullptr;
+  PQconninfoFree(options);
+  const bool one_login =
+      at == std::string_view::npos || (at == before_options.rfind('@') &&
+                                       std::ranges::count(before_options.substr(0, at), '/') == 2);
+  if (parsed && one_login) return;
+  throw spec.name.error(fmt::format("the URL of source {} is not valid", spec.name.text),
+                        "Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE. In a password, "
+                        "write @ as %40, / as %2F and % as %25.");
+}
+
+PGconn* open(const SourceSpec& spec) {
+  require_clean_url(spec);
+  // The URL overrides what stands before it, and is overridden by what follows.
+  const std::array<const char*, 8> keys{
+      "connect_timeout", "keepalives_idle", "keepalives_interval", "keepalives_count",
+      "dbname",          "client_encoding", "application_name",    nullptr};
+  const std::string application(kApplicationName);
+  const std::array<const char*, 8> values{
+      "10", "30", "10", "3", spec.location.c_str(), "UTF8", application.c_str(), nullptr};
+  return PQconnectdbParams(keys.data(), values.data(), 1);
+}
+
+std::string remedy_for(std::string_view state) {
+  if (state == "42501") return "Grant this role SELECT on it, without row security.";
+  if (state.starts_with("42")) return "Mend the feed's `query` or `where`, or the source.";
+  if (state.empty() || state.starts_with("08") || state.starts_with("57")) {
+    return "The connection was lost. Run again: the load carries on where it stood.";
+  }
+  return "Mend that in the source or in the feed, and run again.";
+}
+
+}  // namespace
+
+Connection::Connection(const SourceSpec& spec)
+    : name_(spec.name.text),
+      connection_(open(spec)),
+      canceller_(PQgetCancel(connection_.get())),
+      on_interrupt_(interruption(), [this] { cancel(); }) {
+  if (PQstatus(connection_.get()) != CONNECTION_OK) {
+    throw Error(Fault::Source,
+                fmt::format("cannot connect to source {}: {}", name_,
+                            trim(PQerrorMessage(connection_.get()))),
+                "Check the host, port, database, user and password in its URL.");
+  }
+  PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
+  checked(PQexec(connection_.get(), kSessionSettings));
+  query("SELECT set_config('TimeZone', $1, false)", {spec.zone.name()});
+}
+
+Connection::Result Connection::checked(PGresult* result) {
+  Result owned(result);
+  const ExecStatusType status = PQresultStatus(result);
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_COPY_OUT) {
+    return owned;
+  }
+  const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+  const std::string message = primary != nullptr ? primary : PQerrorMessage(connection_.get());
+  recover();
+  throw_if_interrupted();
+  throw Error(Fault::Source, fmt::format("source {}: {}", name_, trim(message)),
+              remedy_for(state == nullptr ? "" : state));
+}
+
+void Connection::cancel() noexcept {
+  std::array<char, 256> ignored{};
+  PQcancel(canceller_.get(), ignored.data(), ignored.size());
+}
+
+void Connection::recover() noexcept {
+  if (PQstatus(connection_.get()) != CONNECTION_OK) return;
+  while (Result(PQgetResult(connection_.get()))) {
+  }
+  if (PQtransactionStatus(connection_.get()) == PQTRANS_INERROR) {
+    PQclear(PQexec(connection_.get(), "ROLLBACK TO SAVEPOINT usable"));
+  }
+}
+
+void Connection::protect_transaction() { query("SAVEPOINT usable"); }
+
+std::vector<Names> Connection::query(const std::string& sql, const Names& parameters) {
+  std::vector<const char*> values;
+  for (const std::string& parameter : parameters) values.push_back(parameter.c_str());
+  const Result result =
+      checked(PQexecParams(connection_.get(), sql.c_str(), static_cast<int>(values.size()), nullptr,
+                           values.data(), nullptr, nullptr, 0));
+  std::vector<Names> rows;
+  for (int row = 0; row < PQntuples(result.get()); ++row) {
+    Names& cells = rows.emplace_back();
+    for (int column = 0; column < PQnfields(result.get()); ++column) {
+      cells.emplace_back(PQgetvalue(result.get(), row, column));
+    }
+  }
+  return rows;
+}
+
+std::vector<Field> Connection::fields(const std::string& select) {
+  checked(PQprepare(connection_.get(), "", select.c_str(), 0, nullptr));
+  const Result result = checked(PQdescribePrepared(connection_.get(), ""));
+  std::vector<Field> fields(static_cast<std::size_t>(PQnfields(result.get())));
+  for (int index = 0; Field& field : fields) {
+    field = {.name = PQfname(result.get(), index),
+             .type = PQftype(result.get(), index),
+             .modifier = PQfmod(result.get(), index)};
+    ++index;
+  }
+  return fields;
+}
+
+void Connection::start_copy(const std::string& select) {
+  query(fmt::format("COPY ({}) TO STDOUT (FORMAT binary)", select));
+  copying_ = true;
+}
+
+std::string_view Connection::next_copy_data() {
+  if (!copying_) return {};
+  copy_data_.reset();
+  char* data = nullptr;
+  const int size = PQgetCopyData(connection_.get(), &data, 0);
+  copy_data_.reset(data);
+  if (size > 0) return {data, static_cast<std::size_t>(size)};
+  copying_ = false;
+  checked(size == -1 ? PQgetResult(connection_.get()) : nullptr);
+  recover();
+  return {};
+}
+
+void Connection::cancel_copy() noexcept {
+  if (!copying_) return;
+  copying_ = false;
+  cancel();
+  for (char* data = nullptr; PQgetCopyData(connection_.get(), &data, 0) > 0;) PQfreemem(data);
+  recover();
+}
+
+}  // namespace tidemark::postgres

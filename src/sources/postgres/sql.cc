@@ -1,0 +1,102 @@
+#include "sources/postgres/sql.h"
+
+#include <fmt/format.h>
+
+#include "sql/sql.h"
+
+namespace tidemark::postgres {
+namespace {
+
+/// The type in which CopyDecoder expects a value.
+std::string wire_type(const Type& type) {
+  const std::string element = [&] -> std::string {
+    switch (type.kind) {
+      case Kind::Decimal: return "numeric";
+      case Kind::Real: return "real";
+      case Kind::Double: return "double precision";
+      case Kind::Blob: return "bytea";
+      case Kind::Text:
+      case Kind::Uuid:
+      case Kind::Json: return "text";
+      default: return Type{.kind = type.kind}.name();
+    }
+  }();
+  return type.list ? element + "[]" : element;
+}
+
+std::string mark_literal(const Column& stamp, Mark mark) {
+  if (stamp.type.is_number()) return std::to_string(mark);
+  return stamp.type.is(Kind::TimestampTz) ? sql::literal(instant_at(mark))
+                                          : sql::literal(wall_time_at(mark));
+}
+
+class PostgresSql final : public SourceSql, sql::Digests {
+ public:
+  [[nodiscard]] std::string value(const SourceColumn& column, const Column& wanted) const override {
+    std::string name = sql::quote(column.name);
+    if (column.foreign && !wanted.type.list) {
+      // concat() writes a value as the server shows it, where a cast would trim or add to it.
+      return fmt::format("CASE WHEN num_nulls({0}) = 0 THEN concat({0}) END", name);
+    }
+    if (column.type.is(Kind::Boolean) && wanted.type.is_integer()) name += "::integer";
+    return fmt::format("CAST({} AS {})", name, wire_type(wanted.type));
+  }
+
+  [[nodiscard]] std::string within(const Column& stamp, MarkRange range) const override {
+    const std::string name = sql::quote(stamp.name);
+    Names bounds{name + " IS NOT NULL"};
+    if (range.from != MarkRange::kLowest) {
+      bounds.push_back(name + " >= " + mark_literal(stamp, range.from));
+    }
+    if (range.to != MarkRange::kHighest) {
+      bounds.push_back(name + " < " + mark_literal(stamp, range.to));
+    }
+    return "(" + join(bounds, " AND ") + ")";
+  }
+
+  [[nodiscard]] std::string highest(const Column& stamp) const override {
+    const std::string name = sql::quote(stamp.name);
+    return stamp.type.is_number()
+               ? fmt::format("floor(max({})::numeric)::bigint", name)
+               : fmt::format("floor(extract(epoch FROM max({})) * 1000000)::bigint", name);
+  }
+
+  [[nodiscard]] std::string slot(const Column& stamp) const override {
+    return fmt::format("floor(date_part('epoch', {}) / {})::bigint", sql::quote(stamp.name),
+                       kSlot / std::chrono::seconds{1});
+  }
+
+  [[nodiscard]] const sql::Digests* digests() const override { return this; }
+
+ private:
+  [[nodiscard]] std::string text(const std::string& value, const Type& type) const override {
+    if (type.list) return fmt::format("array_to_json({})::text", value);
+    switch (type.kind) {
+      case Kind::Decimal: return fmt::format("trim_scale({})::text", value);
+      case Kind::Real:
+      case Kind::Double:
+        return fmt::format("('x' || encode(float8send({}), 'hex'))::bit(64)::bigint::text", value);
+      case Kind::TimestampTz: return fmt::format("({} AT TIME ZONE 'UTC')::text", value);
+      case Kind::Interval: return fmt::format("replace({}::text, ' mon', ' month')", value);
+      case Kind::Blob: return fmt::format("encode({}, 'hex')", value);
+      default: return value + "::text";
+    }
+  }
+
+  [[nodiscard]] std::string hash(const std::string& text) const override {
+    return fmt::format("('x' || left(md5({}), 15))::bit(60)::bigint", text);
+  }
+
+  [[nodiscard]] std::string quotient(const std::string& value, std::int64_t by) const override {
+    return fmt::format("({} / {})", value, by);
+  }
+};
+
+}  // namespace
+
+const SourceSql& source_sql() {
+  static const PostgresSql instance;
+  return instance;
+}
+
+}  // namespace tidemark::postgres

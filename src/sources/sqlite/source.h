@@ -1,0 +1,9 @@
+#pragma once
+
+#include "sources/source.h"
+
+namespace tidemark::sqlite {
+
+std::unique_ptr<Source> connect(const SourceSpec& spec);
+
+}  // namespace tidemark::sqlite

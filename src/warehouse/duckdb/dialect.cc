@@ -1,0 +1,120 @@
+#include "warehouse/duckdb/dialect.h"
+
+#include <fmt/format.h>
+
+#include "sql/sql.h"
+
+namespace tidemark::duckdb {
+namespace {
+
+// DuckDB sends every conversion between zones through ICU, even for UTC, at ten times the cost
+// of passing the microseconds on.
+
+std::string to_instant(const std::string& timestamp, const std::string& zone) {
+  if (zone != "UTC") return fmt::format("timezone({}, {})", sql::literal(zone), timestamp);
+  return fmt::format(
+      "CASE WHEN isfinite({0}) THEN make_timestamptz(epoch_us({0})) ELSE {0}::TIMESTAMPTZ END",
+      timestamp);
+}
+
+std::string to_utc_timestamp(const std::string& instant) {
+  return fmt::format("make_timestamp(epoch_us({}))", instant);
+}
+
+class DuckDialect final : public Dialect, sql::Digests {
+ public:
+  explicit DuckDialect(const Zone& zone) : zone_(zone.name()) {}
+
+  [[nodiscard]] std::string type_name(const Type& type) const override { return type.name(); }
+
+  [[nodiscard]] std::string instant(const std::string& value, const Column& column,
+                                    DayEdge edge) const override {
+    if (column.type.is(Kind::TimestampTz)) return value;
+    if (column.type.is(Kind::Timestamp)) return to_instant(value, column.zone);
+    // A date is a day of the project, whichever source it comes from.
+    const std::string of_date =
+        to_instant(fmt::format("(CAST({} AS DATE) + INTERVAL '{}')", value,
+                               edge == DayEdge::Start ? "00:00:00" : "23:59:59.999999"),
+                   zone_);
+    if (column.type.is(Kind::Date)) return of_date;
+    return fmt::format(
+        R"(CASE WHEN NOT contains({0}, ':') THEN {1}
+                WHEN regexp_matches({0}, ':.*([Zz]|[+-][0-9:]+) *$') THEN CAST({0} AS TIMESTAMPTZ)
+                ELSE {2} END)",
+        value, of_date, to_instant(fmt::format("CAST({} AS TIMESTAMP)", value), column.zone));
+  }
+
+  [[nodiscard]] std::string day(const std::string& value, const Column& column) const override {
+    if (column.type.is(Kind::Date)) return value;
+    if (column.type.is(Kind::Timestamp) && column.zone == zone_) {
+      return fmt::format("CAST({} AS DATE)", value);
+    }
+    const std::string at = instant(value, column, DayEdge::Start);
+    return fmt::format("CAST({} AS DATE)", zone_ == "UTC" ? to_utc_timestamp(at) : at);
+  }
+
+  [[nodiscard]] std::string period(const std::string& instant, Period period) const override {
+    if (zone_ != "UTC") {
+      return fmt::format("CASE WHEN isfinite({1}) THEN date_trunc('{0}', {1}) END", name_of(period),
+                         instant);
+    }
+    return fmt::format("make_timestamptz(epoch_us(date_trunc('{}', {})))", name_of(period),
+                       to_utc_timestamp(instant));
+  }
+
+  [[nodiscard]] std::string micros(const std::string& instant) const override {
+    return fmt::format("epoch_us({})", instant);
+  }
+
+  [[nodiscard]] std::string days(WallTime first, WallTime last) const override {
+    return fmt::format("SELECT d::DATE AS day FROM generate_series({}, {}, INTERVAL 1 DAY) AS t(d)",
+                       sql::literal(first), sql::literal(last));
+  }
+
+  [[nodiscard]] std::string attempt(const std::string& expression) const override {
+    return fmt::format("TRY({})", expression);
+  }
+
+  [[nodiscard]] std::string json_object(const Names& columns) const override {
+    Names pairs;
+    for (const std::string& column : columns) {
+      pairs.push_back(sql::literal(column) + ", " + sql::quote(column));
+    }
+    return fmt::format("json_object({})::VARCHAR", join(pairs));
+  }
+
+  [[nodiscard]] const sql::Digests& digests() const override { return *this; }
+
+ private:
+  [[nodiscard]] std::string text(const std::string& value, const Type& type) const override {
+    if (type.list) return fmt::format("to_json({})::VARCHAR", value);
+    if (type.kind == Kind::Decimal && type.scale > 0) {
+      return fmt::format("rtrim(rtrim({}::DECIMAL(38, {})::VARCHAR, '0'), '.')", value, type.scale);
+    }
+    if (type.is_float()) return value + "::DOUBLE::BIT::BIGINT::VARCHAR";
+    if (type.kind == Kind::Blob) return fmt::format("lower(hex({}))", value);
+    if (type.kind == Kind::TimestampTz) {
+      return fmt::format("CASE WHEN isfinite({0}) THEN {1}::VARCHAR ELSE {0}::VARCHAR END", value,
+                         to_utc_timestamp(value));
+    }
+    return value + "::VARCHAR";
+  }
+
+  [[nodiscard]] std::string hash(const std::string& text) const override {
+    return fmt::format("('0x' || left(md5({}), 15))::BIGINT", text);
+  }
+
+  [[nodiscard]] std::string quotient(const std::string& value, std::int64_t by) const override {
+    return fmt::format("({} // {})", value, by);
+  }
+
+  std::string zone_;
+};
+
+}  // namespace
+
+std::unique_ptr<Dialect> make_dialect(const Zone& zone) {
+  return std::make_unique<DuckDialect>(zone);
+}
+
+}  // namespace tidemark::duckdb

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "rows/row_stream.h"
+#include "warehouse/duckdb/api.h"
+
+namespace tidemark::duckdb {
+
+template <typename Object, void (*Destroy)(Object**)>
+struct Destroyer {
+  void operator()(Object* object) const { Destroy(&object); }
+};
+
+template <typename Object, void (*Destroy)(Object**)>
+using Handle = std::unique_ptr<Object, Destroyer<Object, Destroy>>;
+
+/// An in-memory DuckDB with one connection, which never loads or downloads an extension.
+/// Every call throws an Error of Fault::Warehouse, or of Fault::Interrupted after Ctrl-C.
+class Session {
+ public:
+  Session();
+
+  std::int64_t execute(const std::string& sql);
+  /// The columns have their names only. The stream must not outlive the session.
+  Stream query(const std::string& sql);
+  [[nodiscard]] std::uint64_t count_statements(const std::string& sql) const;
+
+  /// Executes `sql`, which reads `rows` once, as the view named `view`.
+  std::int64_t execute_over(RowStream& rows, const std::string& view, const std::string& sql);
+
+ private:
+  Handle<Result, duckdb_destroy_arrow> run(const std::string& sql);
+
+  Handle<Database, duckdb_close> database_;
+  Handle<Connection, duckdb_disconnect> connection_;
+  std::stop_callback<std::function<void()>> on_interrupt_;
+};
+
+}  // namespace tidemark::duckdb

@@ -1,0 +1,170 @@
+#include "warehouse/warehouse.h"
+
+#include <dirent.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <thread>
+
+#include "base/interrupt.h"
+#include "rows/cells.h"
+#include "sql/sql.h"
+#include "warehouse/duckdb/dialect.h"
+#include "warehouse/duckdb/session.h"
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+/// The file is attached under a fixed name, since its own could be mistaken for a schema's.
+class DuckWarehouse final : public Warehouse {
+ public:
+  DuckWarehouse(const Project& project, Access access)
+      : file_(fs::absolute(project.warehouse)), dialect_(duckdb::make_dialect(project.zone)) {
+    configure(project);
+    if (access == Access::Scratch) return;
+    if (access == Access::Write) create_if_missing();
+    attach(access);
+    if (access == Access::Read) {
+      session_.execute("SET enable_external_access = false; SET lock_configuration = true");
+    }
+  }
+
+  [[nodiscard]] const Dialect& dialect() const override { return *dialect_; }
+
+  std::int64_t execute(const std::string& statement) override {
+    return session_.execute(statement);
+  }
+
+  Stream query(const std::string& select) override {
+    throw_if_interrupted();
+    if (select.contains(';') && session_.count_statements(select) > 1) {
+      throw InvalidSql("only one statement can be run at a time");
+    }
+    return session_.query(select);
+  }
+
+  Columns describe(const std::string& select) override {
+    Columns columns;
+    for (const Row& row : to_rows(*query("DESCRIBE " + select), Zone{})) {
+      columns.push_back({.name = row[0].text, .type = Type::parse(row[1].text)});
+    }
+    return columns;
+  }
+
+  std::int64_t ingest(const std::string& into, const std::string& values,
+                      RowStream& rows) override {
+    const std::string view = "tidemark:incoming";
+    Names typed;
+    for (const Column& column : rows.columns()) {
+      typed.push_back(
+          fmt::format("CAST({0} AS {1}) AS {0}", sql::quote(column.name), column.type.name()));
+    }
+    return session_.execute_over(rows, view,
+                                 fmt::format("INSERT INTO {} SELECT {} FROM (SELECT {} FROM {})",
+                                             into, values, join(typed), sql::quote(view)));
+  }
+
+  Names tables(const std::string& schema) override {
+    const std::string where =
+        fmt::format("WHERE database_name = current_database() AND schema_name = {}",
+                    sql::literal(schema.empty() ? "main" : schema));
+    Names names;
+    for (const Row& row :
+         to_rows(*query(fmt::format("SELECT table_name FROM duckdb_tables() {0} UNION ALL "
+                                    "SELECT view_name FROM duckdb_views() {0} AND NOT internal",
+                                    where)),
+                 Zone{})) {
+      names.push_back(row[0].text);
+    }
+    return names;
+  }
+
+  void begin() override { session_.execute("BEGIN"); }
+  void commit() override { session_.execute("COMMIT"); }
+
+  void rollback() noexcept override {
+    try {
+      session_.execute("ROLLBACK");
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // A failed COMMIT has rolled back already.
+    }
+  }
+
+ private:
+  void configure(const Project& project) {
+    // DuckDB's own default is 80% of the machine's or the container's memory.
+    const std::string half =
+        "split_part(current_setting('memory_limit'), ' ', 1)::DOUBLE * 50 / 80 || "
+        "split_part(current_setting('memory_limit'), ' ', 2)";
+    session_.execute(
+        fmt::format("SET TimeZone = {}; SET Calendar = 'gregorian'; SET temp_directory = {}; "
+                    "SET memory_limit = ({})",
+                    sql::literal(project.zone.name()), sql::literal(file_.string() + ".tmp"),
+                    project.memory_bytes ? fmt::format("'{}B'", *project.memory_bytes) : half));
+  }
+
+  /// A file whose header is half written can never be opened, so it appears by a rename.
+  void create_if_missing() {
+    if (fs::exists(file_)) return;
+    fs::create_directories(file_.parent_path());
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(file_.parent_path().c_str()),
+                                                     closedir);
+    if (folder) flock(dirfd(folder.get()), LOCK_EX);
+    if (fs::exists(file_)) return;
+    const std::string draft = file_.string() + ".new";
+    fs::remove(draft);
+    fs::remove(file_.string() + ".wal");  // That of a deleted warehouse must not be replayed.
+    session_.execute(
+        fmt::format("ATTACH {} AS draft (TYPE duckdb); DETACH draft", sql::literal(draft)));
+    fs::rename(draft, file_);
+  }
+
+  void attach(Access access) {
+    const auto deadline = std::chrono::steady_clock::now() + 30s;
+    while (true) {
+      try {
+        execute(fmt::format("ATTACH {} AS warehouse (TYPE duckdb{}); USE warehouse",
+                            sql::literal(file_.string()),
+                            access == Access::Read ? ", READ_ONLY" : ""));
+        return;
+      } catch (const Error& error) {
+        const std::string_view message = error.what();
+        const std::size_t holder = message.find("Conflicting lock is held");
+        if (holder == std::string_view::npos) throw;
+        if (std::chrono::steady_clock::now() > deadline) {
+          throw Error(Fault::Warehouse,
+                      fmt::format("{} is still in use after 30 s. {}", file_.string(),
+                                  message.substr(holder, message.find(')', holder) + 1 - holder)),
+                      "Wait for that program to finish, or close it.");
+        }
+      }
+      throw_if_interrupted();
+      std::this_thread::sleep_for(50ms);
+    }
+  }
+
+  fs::path file_;
+  std::unique_ptr<Dialect> dialect_;
+  duckdb::Session session_;
+};
+
+}  // namespace
+
+bool warehouse_exists(const Project& project) { return fs::exists(project.warehouse); }
+
+void require_warehouse(const Project& project) {
+  if (warehouse_exists(project)) return;
+  throw Error(Fault::Warehouse,
+              fmt::format("there is no warehouse at {}", project.warehouse.string()),
+              "Load it first: tidemark run");
+}
+
+std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access) {
+  if (access == Access::Read) require_warehouse(project);
+  return std::make_unique<DuckWarehouse>(project, access);
+}
+
+}  // namespace tidemark

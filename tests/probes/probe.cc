@@ -1,0 +1,38 @@
+// The probes of tidemark-probed, steered by the environment:
+//   TIDEMARK_TRACE=FILE     append each probe's name and count
+//   TIDEMARK_KILL_AT=N      die at the Nth probe around a write
+//   TIDEMARK_PAUSE_AT=NAME  stop at the first probe of that name, until SIGCONT
+#include "base/probe.h"
+
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <string>
+#include <utility>
+
+#include "base/text.h"
+
+namespace tidemark {
+namespace {
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+void probe(std::string_view name, std::optional<std::int64_t> count) {
+  static std::ofstream trace(setting("TIDEMARK_TRACE"), std::ios::app);
+  static std::int64_t writes_left = parse_number(setting("TIDEMARK_KILL_AT")).value_or(0);
+  static std::string pause_at = setting("TIDEMARK_PAUSE_AT");
+
+  trace << name << (count ? " " + std::to_string(*count) : "") << '\n' << std::flush;
+  if (name.starts_with("write.") && --writes_left == 0) std::ignore = std::raise(SIGKILL);
+  if (name == pause_at) {
+    pause_at.clear();
+    std::ignore = std::raise(SIGSTOP);
+  }
+}
+
+}  // namespace tidemark
