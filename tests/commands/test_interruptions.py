@@ -38,15 +38,17 @@ def test_ctrl_c_does_not_wait_for_a_silent_source(
 ) -> None:
     create_documents(postgres, 100_000)
     write_feeds(project, document="from: shop.document")
+    project.run()
+    postgres.execute("UPDATE document SET code = 'edited'")
     proxy.hold_after(held_after)
     with project.start("run") as running:
         proxy.wait_until_holding()
         running.send_signal(signal.SIGINT)
         running.finish().expect(130)
     proxy.cut()
-    assert project.run() == {"document": (100_000, 0, 0)}
+    assert project.run() == {"document": (0, 100_000, 0)}
     statuses = project.tuples("SELECT status FROM tidemark.runs ORDER BY run")
-    assert statuses == [("interrupted",), ("ok",)]
+    assert statuses == [("ok",), ("interrupted",), ("ok",)]
 
 
 def test_a_killed_run_leaves_a_period_old_or_new(project: Project, sqlite: SqliteSource) -> None:

@@ -1,7 +1,5 @@
 """A mistake in the project file is reported with its line and a remedy, before anything runs."""
 
-import re
-
 import pytest
 
 from tests.harness.project import Project, Result
@@ -75,14 +73,14 @@ IN_THE_FILE_ALONE: dict[str, Mistake] = {
     "not YAML": ("every: month", "every: month: year", []),
 }
 AGAINST_THE_SOURCE: dict[str, Mistake] = {
-    "attribute": ("history: [city]", "history: [city, nmae]", ["customer_dim", "nmae", "name"]),
-    "time": ("time: sold_on", "time: sold_no", ["sale_fact", "sold_no", "sold_on"]),
-    "time that is none": ("time: sold_on", "time: amount", ["sale_fact", "amount"]),
-    "taken column": ("take: [city]", "take: [citty]", ["flat_sale", "citty", "city"]),
-    "check": ("amount > 0", "amuont > 0", ["flat_sale", "amuont"]),
-    "parts of a key": ("dim(customer_id)", "dim(customer_id, id)", ["sale_fact", "customer_dim"]),
-    "group": ("customer_dim.city", "customer_dim.ctiy", ["monthly", "ctiy", "city"]),
-    "measure": ("sum(amount)", "summ(amount)", ["monthly", "summ"]),
+    "attribute": ("history: [city]", "history: [city, nmae]", ["nmae", "name"]),
+    "time": ("time: sold_on", "time: sold_no", ["sold_no", "sold_on"]),
+    "time that is none": ("time: sold_on", "time: amount", ["amount"]),
+    "taken column": ("take: [city]", "take: [citty]", ["citty", "city"]),
+    "check": ("amount > 0", "amuont > 0", ["amuont"]),
+    "parts of a key": ("dim(customer_id)", "dim(customer_id, id)", ["customer_dim"]),
+    "group": ("customer_dim.city", "customer_dim.ctiy", ["ctiy", "city"]),
+    "measure": ("sum(amount)", "summ(amount)", ["summ"]),
 }
 
 
@@ -92,6 +90,11 @@ def tables(sqlite: SqliteSource) -> None:
         CREATE TABLE customer (id integer PRIMARY KEY, name text, city text);
         CREATE TABLE sale (id integer PRIMARY KEY, customer_id integer, sold_on date, amount real);
     """)
+
+
+def place_of(text: str) -> str:
+    line = SOUND.count("\n", 0, SOUND.index(text)) + 1
+    return f"tidemark.yml, line {line}:"
 
 
 def with_mistake(project: Project, right: str, wrong: str, command: str) -> Result:
@@ -109,17 +112,16 @@ def test_the_project_is_sound_without_them(project: Project) -> None:
 @pytest.mark.parametrize("mistake", IN_THE_FILE_ALONE)
 def test_a_mistake_in_the_file(mistake: str, project: Project) -> None:
     right, wrong, words = IN_THE_FILE_ALONE[mistake]
-    line = SOUND.count("\n", 0, SOUND.index(right)) + 1
-    result = with_mistake(project, right, wrong, "run").expect(2, *words)
-    assert re.search(rf"tidemark\.yml:{line}\b", result.stderr)
+    with_mistake(project, right, wrong, "run").expect(2, place_of(right), *words)
     assert not project.warehouse.exists()
 
 
 @pytest.mark.parametrize("mistake", AGAINST_THE_SOURCE)
-def test_check_finds_a_mistake_about_columns(mistake: str, project: Project) -> None:
+def test_a_mistake_about_columns(mistake: str, project: Project) -> None:
     right, wrong, words = AGAINST_THE_SOURCE[mistake]
-    result = with_mistake(project, right, wrong, "check").expect(1, *words)
-    assert re.search(r"tidemark\.yml:\d+", result.stderr)
+    with_mistake(project, right, wrong, "check").expect(2, place_of(right), *words)
+    project.command("run").expect(2, place_of(right), *words)
+    assert not project.warehouse.exists()
 
 
 def test_a_circle_of_tables(project: Project) -> None:

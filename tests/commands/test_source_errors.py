@@ -69,24 +69,24 @@ def test_no_right_to_read(project: Project, postgres: PostgresSource) -> None:
 
 
 @pytest.mark.parametrize(
-    ("feed", "words"),
+    ("feed", "status", "words"),
     [
-        ("from: shop.custmer", ["custmer", "customer"]),
-        ("from: shop.customer, key: idd", ["idd"]),
-        ("from: shop.customer, columns: [id, citty]", ["citty", "city"]),
-        ("from: shop.customer, capture: watermark, watermark: stamp", ["stamp"]),
-        ("from: shop.customer, where: town = 'Bern'", ["town"]),
-        ("source: shop, query: SELEC 1", ["syntax error"]),
+        ("from: shop.custmer", 1, ["custmer", "customer"]),
+        ("from: shop.customer, key: idd", 2, ["idd"]),
+        ("from: shop.customer, columns: [id, citty]", 2, ["citty", "city"]),
+        ("from: shop.customer, capture: watermark, watermark: stamp", 2, ["stamp"]),
+        ("from: shop.customer, where: town = 'Bern'", 1, ["town"]),
+        ("source: shop, query: SELEC 1", 1, ["syntax error"]),
     ],
     ids=["table", "key", "column", "watermark", "where", "query"],
 )
 def test_what_the_source_lacks_is_named(
-    feed: str, words: list[str], project: Project, source: Source
+    feed: str, status: int, words: list[str], project: Project, source: Source
 ) -> None:
     create_customers(project, source)
     write_feeds(project, people=feed)
-    project.command("check").expect(1, "people", *words)
-    project.command("run").expect(1, "people", *words)
+    project.command("check").expect(status, "people", *words)
+    project.command("run").expect(status, "people", *words)
 
 
 @pytest.mark.sanitized

@@ -16,7 +16,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = REPOSITORY / os.environ.get("TIDEMARK_BUILD", "build") / "tidemark-probed"
 
 # Only there so that a hung program fails its test instead of the whole suite.
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 120
 
 type Row = dict[str, Any]
 type Environment = Mapping[str, str] | None

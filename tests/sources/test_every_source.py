@@ -30,6 +30,7 @@ def test_the_feeds_of_a_source_share_one_view(project: Project, source: Source) 
         debit="from: shop.debit",
         credit="from: shop.credit, capture: watermark, watermark: id",
     )
+    project.run()
     with paused_at(project, "source.view_open", "--format", "json", "run") as running:
         source.execute("BEGIN; INSERT INTO debit VALUES (1); INSERT INTO credit VALUES (1); COMMIT")
         assert [row["added"] for row in resume(running).expect(0).rows()] == [0, 0]

@@ -77,9 +77,9 @@ def test_verify_names_rows_without_pulling_the_table(
     postgres.execute(FEW_CHANGES)
     found = frugally(project, proxy, "verify").expect(3).rows()
     assert {row["key"]: row["change"] for row in found} == {
-        "7": "change",
-        "50000": "change",
-        "99999": "change",
-        "8": "delete",
-        "70000": "delete",
+        "id=7": "change",
+        "id=50000": "change",
+        "id=99999": "change",
+        "id=8": "delete",
+        "id=70000": "delete",
     }

@@ -120,7 +120,7 @@ def test_every_spelling_of_a_time(zoned: list[str], project: Project, sqlite: Sq
     ]
     create_values(project, sqlite, "DATETIME", *spellings)
     project.run()
-    at_noon = "SELECT count(*) FROM staging.sample WHERE value = TIMESTAMPTZ '2025-05-01 12:00Z'"
+    at_noon = "SELECT count(*) FROM staging.sample WHERE value = TIMESTAMPTZ '2025-05-01 12:00:00Z'"
     assert project.value(at_noon) == len(spellings)
 
 
