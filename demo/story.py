@@ -6,6 +6,10 @@ import shlex
 from demo.screen import Screen
 from demo.shop import Shop
 
+VERSIONS = (
+    "SELECT name, city, valid_from, valid_to, is_current\n"
+    "FROM customer_dim WHERE customer_number = 1 ORDER BY version"
+)
 ORDERS = (
     "SELECT order_number, order_date, name, city, amount\n"
     "FROM sales_fact JOIN customer_dim USING (customer_sk) ORDER BY order_date"
@@ -33,7 +37,7 @@ def tell(screen: Screen, shop: Shop) -> None:
     )
     load("2025-03-05")
     screen.say("The shop has forgotten where Lantern Cafe was. The warehouse has not:")
-    screen.tidemark("history", "customer_dim", "1")
+    screen.tidemark("sql", VERSIONS)
     screen.say("So Monday's order still counts for Leeds, and only today's for York:")
     screen.tidemark("sql", TOTALS)
 
@@ -58,6 +62,7 @@ def tell(screen: Screen, shop: Shop) -> None:
         f"cd {shlex.quote(os.path.relpath(shop.folder))}",
         f"alias tidemark={shlex.quote(os.path.relpath(screen.binary, shop.folder))}",
         "tidemark status",
+        "tidemark history customer_dim 1",
         "tidemark sql 'SELECT * FROM changes.customer'",
     )
     screen.say(

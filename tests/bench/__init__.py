@@ -1,0 +1,1 @@
+"""The benchmark, at a size that takes seconds."""
