@@ -22,7 +22,7 @@ from tools.postgres_server import PostgresServer
 
 ROUNDS = 30
 
-# An ambiguous lookup in the past stops its table for good, and leaves nothing more to test.
+# A step that stays stopped, such as by its reject limit, leaves little more to test.
 FAILED_RUNS_IN_A_ROW = 5
 
 

@@ -60,7 +60,7 @@ class Dimension(Keyed):
     def column_lists(self, source: Staged) -> dict[str, dict[str, str]]:
         """For each list, the dimension's columns and the input columns that they come from."""
         plain = {kind: self.entry.get(kind, []) for kind in ("history", "overwrite", "fixed")}
-        listed = {*self.key, source.changed_at}.union(*plain.values())
+        listed = {*self.key, source.changed_at, self.entry.get("effective")}.union(*plain.values())
         rest = [name for name in source.columns if name not in listed]
         lists = {kind: self.entry.get(kind, {}) for kind in ("previous", "current")}
         for kind, names in plain.items():
@@ -68,7 +68,7 @@ class Dimension(Keyed):
         return lists
 
     def periods(self, source: Staged, run: Run) -> dict[Key, list[Change]]:
-        """Under `effective`, a member's states are its live rows, or else the one deleted last."""
+        """Under `effective`, a member's states are its live rows, or else its last period."""
 
         def start(change: Change) -> datetime:
             value = change.row[self.entry["effective"]]
@@ -80,7 +80,7 @@ class Dimension(Keyed):
 
         members = {}
         for member, changes in rows.items():
-            changes.sort(key=lambda change: (change.at, start(change), change.key))
+            changes.sort(key=lambda change: (start(change), change.at, change.key))
             standing = [change for change in changes if not change.deleted] or changes[-1:]
             by_start = {start(change): change for change in standing}
             members[member] = [replace(by_start[at], at=at) for at in sorted(by_start)]

@@ -30,9 +30,8 @@ class Captured(Staged):
         self.columns, self.captured_at = columns, run.now
 
     def filled_in(self, new_columns: list[str], rows: list[Row]) -> list[Change]:
-        """The changes, with those of each live row given the first known value of a new column."""
-        live = self.live()
-        found = {key: row for row in rows if (key := pick(row, self.key)) in live}
+        """The changes, with those of each row read given the first known value of a new column."""
+        found = {pick(row, self.key): row for row in rows}
         changes = []
         for change in self.changes:
             values = {name: found.get(change.key, {}).get(name) for name in new_columns}

@@ -6,7 +6,7 @@ from typing import Any
 from tests.model.contract.expressions import aggregate
 from tests.model.contract.facts import Fact
 from tests.model.contract.steps import Entry, Key, Row, Run, Step
-from tests.model.contract.times import BEGINNING, END, TICK, duration
+from tests.model.contract.times import BEGINNING, END, duration
 
 
 class Rollup(Step):
@@ -27,7 +27,7 @@ class Rollup(Step):
             values = [self.group_value(name, row, source, run) for name in by]
             groups.setdefault((start, *values), []).append(row)
 
-        self.publish({start for start, *_ in groups if start}, run)
+        self.published_before = self.next_bound({start for start, *_ in groups if start}, run)
         self.key = ["period_start", *column_names(by)]
         self.rows = [
             dict(zip(self.key, group, strict=True))
@@ -48,17 +48,22 @@ class Rollup(Step):
                 return version[attribute]
         return None
 
-    def publish(self, starts: set[datetime], run: Run) -> None:
-        every, bound = self.entry["every"], END
+    def next_bound(self, starts: set[datetime], run: Run) -> datetime:
+        """The start of the first period that this run leaves unpublished."""
+        every, zones = self.entry["every"], run.zones
+        bound, before = END, self.published_before
         if "lag" in self.entry:
-            bound = run.zones.period_start(run.now - duration(self.entry["lag"]), every)
-        if "max_span" in self.entry:
-            waiting = [start for start in starts if start >= self.published_before]
-            if not waiting:
-                return
-            reach = run.zones.period_start(min(waiting) + duration(self.entry["max_span"]), every)
-            bound = min(bound, max(reach, min(waiting) + TICK))
-        self.published_before = bound
+            bound = zones.period_start(run.now - duration(self.entry["lag"]), every)
+        if BEGINNING < before < END:
+            before = zones.period_start(before, every)  # `every` may have been edited
+        if "max_span" not in self.entry or before >= bound:
+            return bound
+
+        waiting = [start for start in starts if before <= start < bound]
+        if not waiting or (run.command.verb == "rebuild" and before > BEGINNING):
+            return before
+        reach = zones.period_start(min(waiting) + duration(self.entry["max_span"]), every)
+        return min(bound, max(reach, zones.period_end(min(waiting), every)))
 
 
 def column_names(by: list[str]) -> list[str]:

@@ -119,10 +119,10 @@ class Staged(Step):
         timelines: dict[Key, list[Change]] = {}
         for change in self.changes:
             states = timelines.setdefault(change.key, [])
-            if states and states[-1].at == change.at:
-                states.pop()
             if states and change.deleted:
                 change = replace(change, row=states[-1].row)
+            if states and states[-1].at == change.at:
+                states.pop()
             states.append(change)
         return timelines
 

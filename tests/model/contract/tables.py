@@ -18,6 +18,10 @@ from tests.model.contract.steps import (
 )
 
 
+class Ambiguous(Stop):
+    """Several rows match, and still do."""
+
+
 @dataclass
 class Lookup:
     entry: Entry
@@ -41,13 +45,21 @@ class Lookup:
         def matches(state: Change) -> bool:
             return not state.deleted and pick(state.row, self.entry["match"].values()) == wanted
 
-        in_force = [state_at(states, instant) for states in self.timelines]
-        found = [state for state in in_force if state and matches(state)]
-        if not found:
-            later = [first for first, *_ in self.timelines if first.at > instant and matches(first)]
-            found = [state for state in later if state.at == min(other.at for other in later)]
+        def in_force(at: datetime) -> list[Change]:
+            states = [state_at(states, at) for states in self.timelines]
+            return [state for state in states if state and matches(state)]
+
+        found = in_force(instant)
+        if not found:  # a row's first state reaches back
+            firsts = [first.at for first, *_ in self.timelines if matches(first)]
+            instant = min((at for at in firsts if at > instant), default=instant)
+            found = in_force(instant)
+        if len(found) > 1:  # what the source later settled on stands
+            times = sorted(state.at for states in self.timelines for state in states)
+            later = (in_force(at) for at in times if at > instant)
+            found = next((rows for rows in later if len(rows) <= 1), found)
         if len(found) > 1:
-            raise Stop("more than one match")
+            raise Ambiguous
         if found:
             return {name: found[0].row[column] for name, column in self.take.items()}
         return dict.fromkeys(self.take) if self.entry.get("missing") == "keep" else None
@@ -99,7 +111,12 @@ class Table(Staged):
         for instant in sorted(instant for instant in instants if instant >= states[0].at):
             state = state_at(states, instant) or states[0]
             if not state.deleted or instant == states[0].at:
-                row = self.conform(state.row, instant, lookups, columns, run)
+                try:
+                    row = self.conform(state.row, instant, lookups, columns, run)
+                except Ambiguous:
+                    if instant == max(instants) and not state.deleted:
+                        raise
+                    row = None
             else:
                 row = history[-1].row if history else None
             rejected = row is None and not state.deleted

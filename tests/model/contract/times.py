@@ -52,3 +52,9 @@ class Zones:
             "year": day.replace(month=1, day=1),
         }
         return self.first_instant(starts[every])
+
+    def period_end(self, start: datetime, every: str) -> datetime:
+        later = start
+        while self.period_start(later, every) == start:
+            later += duration({"minute": "1m", "hour": "1h"}.get(every, "12h"))
+        return self.period_start(later, every)

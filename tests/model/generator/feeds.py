@@ -14,7 +14,7 @@ def draw_feed(random: Random, name: str, table: SourceTable) -> Entry:
     if table.key and ("query" in entry or not table.has_primary_key):
         entry["key"] = table.key
     entry["deletes"] = random.choice(["apply", "apply", "apply", "keep"])
-    if random.random() < 0.25:
+    if table.key and random.random() < 0.25:
         entry["deleted_when"] = "gone = 1"
 
     if random.random() < 0.35:
