@@ -1,2 +1,19 @@
+find_package(GTest REQUIRED)
+
 add_executable(tidemark-probed probes/probe.cc)
 target_link_libraries(tidemark-probed PRIVATE cli)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE sources GTest::gtest_main)
+
+# Without libFuzzer they are only compiled, so that they cannot rot.
+foreach(name copy_decoder project_file)
+  if(TIDEMARK_FUZZ)
+    add_executable(fuzz_${name} fuzz/${name}.cc)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT fuzz/${name}.cc)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE sources)
+endforeach()

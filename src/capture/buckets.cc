@@ -28,7 +28,9 @@ Buckets::Buckets(Work& work, const std::string& held)
   const Row bounds =
       work.rows(fmt::format("SELECT min({0}), max({0}) FROM {1} r", sql::quote(key_.front().name),
                             Journal(work.name(), work.state).table()))[0];
-  width_ = (bounds[1].integer() / count_) - (bounds[0].integer() / count_) + 1;
+  lowest_ = bounds[0].integer();
+  highest_ = bounds[1].integer();
+  width_ = (highest_ / count_) - (lowest_ / count_) + 1;
   // Dense keys are even, and need no closer look.
   if (key_.size() == 1 && width_ <= kRowsPerBucket * kToleratedSkew) return;
   const Cell fullest =
@@ -41,6 +43,16 @@ Buckets::Buckets(Work& work, const std::string& held)
 std::string Buckets::number(const sql::Digests& digests) const {
   if (width_ > 0) return digests.quotient(sql::quote(key_.front().name), width_);
   return fmt::format("({} % {})", sql::row_hash(digests, key_), count_);
+}
+
+std::string Buckets::count_by_index(const std::string& rows) const {
+  if (width_ == 0 || lowest_ < 0 || highest_ > kInfinity - width_) return {};
+  return fmt::format(
+      R"(WITH RECURSIVE buckets(__n) AS (
+           SELECT CAST({0} AS BIGINT) UNION ALL SELECT __n + 1 FROM buckets WHERE __n < {1})
+         SELECT __n, (SELECT count(*) FROM {2} r WHERE {3} >= __n * {4} AND {3} < (__n + 1) * {4})
+         FROM buckets)",
+      lowest_ / width_, highest_ / width_, rows, sql::quote(key_.front().name), width_);
 }
 
 std::string Buckets::among(const sql::Digests& digests, std::vector<std::int64_t> buckets) const {

@@ -19,6 +19,9 @@ class Buckets {
 
   /// A row's bucket. It may be NULL if its key is.
   [[nodiscard]] std::string number(const sql::Digests& digests) const;
+  /// A query that counts the `rows` of each bucket by a scan of the key's index, which is faster
+  /// than grouping them. It misses keys outside the range of the held ones. Empty under hashing.
+  [[nodiscard]] std::string count_by_index(const std::string& rows) const;
   /// Whether a row is in one of these buckets.
   [[nodiscard]] std::string among(const sql::Digests& digests,
                                   std::vector<std::int64_t> buckets) const;
@@ -26,6 +29,8 @@ class Buckets {
  private:
   Columns key_;
   std::int64_t count_;
+  std::int64_t lowest_ = 0;
+  std::int64_t highest_ = 0;
   std::int64_t width_ = 0;  // Of a range; 0 for hashing.
 };
 

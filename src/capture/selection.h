@@ -27,6 +27,11 @@ class Selection {
   [[nodiscard]] bool key_is_primary() const { return key_is_primary_; }
   [[nodiscard]] bool key_is_certain() const { return key_is_primary_ && relation_.strict_key; }
 
+  /// Whether an index can find a range of the key's first column.
+  [[nodiscard]] bool key_is_indexed() const {
+    return key_is_primary_ && read_[key_.front()].name == relation_.primary_key.front();
+  }
+
   /// The position of a column that the project file names, by the feed's name or the source's.
   [[nodiscard]] std::size_t index_of(const Word& name) const;
   [[nodiscard]] const SourceColumn& source_column(std::size_t index) const { return read_[index]; }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <map>
 
 #include "base/probe.h"
@@ -15,7 +16,9 @@ using Summary = std::map<std::optional<std::int64_t>, std::vector<std::optional<
 
 Summary by_bucket(std::vector<std::vector<std::optional<std::int64_t>>> rows) {
   Summary summary;
-  for (auto& row : rows) summary[row.front()] = std::move(row);
+  for (auto& row : rows) {
+    if (row[1] != 0) summary[row[0]] = std::move(row);
+  }
   return summary;
 }
 
@@ -32,10 +35,15 @@ void mend_buckets(const Feed& feed, const sql::Digests& at_source, bool with_val
                        buckets.number(digests),
                        with_values ? ", " + sql::checksum(digests, columns) : "", rows);
   };
-  Summary theirs =
-      by_bucket(feed.integers(summary_of(feed.selection.rows(), at_source), with_values ? 3 : 2));
+  std::string query;
+  if (!with_values && feed.selection.key_is_indexed())
+    query = buckets.count_by_index(feed.selection.rows());
+  if (query.empty()) query = summary_of(feed.selection.rows(), at_source);
+  auto asked =
+      std::async(std::launch::async, [&] { return feed.integers(query, with_values ? 3 : 2); });
   Summary ours =
       by_bucket(read_integers(*work.db.query(summary_of(feed.store.mirror(), in_warehouse))));
+  const Summary theirs = by_bucket(asked.get());
 
   std::int64_t all_rows = 0;
   std::int64_t rows_to_read = 0;
@@ -62,13 +70,16 @@ void mend_buckets(const Feed& feed, const sql::Digests& at_source, bool with_val
 }
 
 /// Once every written row is in, the source can only have fewer rows than the mirror.
-void find_deletes(const Feed& feed, const sql::Digests& digests) {
-  const auto theirs =
-      feed.integers("SELECT count(*) " + feed.selection.from_where("TRUE"), 1)[0][0];
-  if (theirs ==
-      feed.work.value(fmt::format("SELECT count(*) FROM {} r", feed.store.mirror())).integer()) {
-    return probe("shortcut.counts_agree");
-  }
+void read_written(const Feed& feed, const std::string& written, const sql::Digests& digests) {
+  probe("shortcut.row_versions");
+  const Delivery delivery{.rows = feed.work.temp(*feed.read(feed.selection.rows(written)))};
+  if (feed.spec.rules.deletes == ChangeRules::Deletes::Keep) return feed.store.merge(delivery);
+  auto theirs = std::async(std::launch::async, [&] {
+    return feed.integers("SELECT count(*) " + feed.selection.from_where("TRUE"), 1)[0][0];
+  });
+  feed.store.merge(delivery);
+  const Cell ours = feed.work.value(fmt::format("SELECT count(*) FROM {} r", feed.store.mirror()));
+  if (theirs.get() == ours.integer()) return probe("shortcut.counts_agree");
   mend_buckets(feed, digests, false, "FALSE");
 }
 
@@ -89,9 +100,7 @@ void compare_whole(const Feed& feed, const std::optional<YoungRows>& young) {
   } else if (digests == nullptr || feed.options.full || feed.work.edited()) {
     feed.load(feed.selection.rows(), "TRUE", deferred);
   } else if (written) {
-    probe("shortcut.row_versions");
-    feed.load(feed.selection.rows(*written), std::nullopt);
-    if (feed.spec.rules.deletes != ChangeRules::Deletes::Keep) find_deletes(feed, *digests);
+    read_written(feed, *written, *digests);
   } else {
     mend_buckets(feed, *digests, true, deferred);
   }

@@ -23,8 +23,7 @@ Outcomes carry_out(Command command, const Project& project, const Arguments& arg
     }
     request.now = time->instant(project.zone);
   }
-  Console console;
-  return command(project, request, console);
+  return command(project, request, *arguments.progress);
 }
 
 void print(const Arguments& arguments, Report report) {
@@ -34,11 +33,14 @@ void print(const Arguments& arguments, Report report) {
 }
 
 void print_query(const Project& project, const Arguments& arguments, const std::string& select) {
-  query(project, select, [&](RowStream& rows) {
-    Printer printer(arguments.format, names_of(rows.columns()));
-    while (const Batch batch = rows.next()) printer.add(to_rows(batch, project.zone));
-    printer.finish();
-  });
+  query(
+      project, select,
+      [&](RowStream& rows) {
+        Printer printer(arguments.format, names_of(rows.columns()));
+        while (const Batch batch = rows.next()) printer.add(to_rows(batch, project.zone));
+        printer.finish();
+      },
+      *arguments.progress);
 }
 
 Row identify(const Outcome& outcome) {
@@ -91,7 +93,7 @@ ExitStatus load(Command command, const Project& project, const Arguments& argume
 }
 
 ExitStatus set_paused(const Project& project, const Arguments& arguments, bool paused) {
-  tidemark::set_paused(project, arguments.request.names, paused);
+  tidemark::set_paused(project, arguments.request.names, paused, *arguments.progress);
   complain(fmt::format("{} {}", paused ? "paused" : "resumed", join(arguments.request.names)));
   return kDone;
 }
@@ -136,7 +138,7 @@ ExitStatus verify(const Project& project, const Arguments& arguments) {
 }
 
 ExitStatus check(const Project& project, const Arguments& arguments) {
-  const Outcomes outcomes = tidemark::check(project);
+  const Outcomes outcomes = tidemark::check(project, *arguments.progress);
   complain_of_setbacks(outcomes);
   Report report{.columns = {"name", "kind", "status"}};
   for (const Outcome& outcome : outcomes) report.rows.push_back(identify(outcome));
@@ -157,7 +159,7 @@ ExitStatus resume(const Project& project, const Arguments& arguments) {
 }
 
 ExitStatus status(const Project& project, const Arguments& arguments) {
-  print(arguments, tidemark::status(project));
+  print(arguments, tidemark::status(project, *arguments.progress));
   return kDone;
 }
 
@@ -167,7 +169,8 @@ ExitStatus sql(const Project& project, const Arguments& arguments) {
 }
 
 ExitStatus history(const Project& project, const Arguments& arguments) {
-  print(arguments, tidemark::history(project, arguments.subject, arguments.key));
+  print(arguments,
+        tidemark::history(project, arguments.subject, arguments.key, *arguments.progress));
   return kDone;
 }
 

@@ -19,6 +19,7 @@ struct Arguments {
   std::optional<std::string> now;
   std::string subject;  ///< A query, or a step's name.
   Names key;
+  Progress* progress = nullptr;
 };
 
 using Action = ExitStatus (*)(const Project&, const Arguments&);

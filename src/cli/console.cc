@@ -58,7 +58,7 @@ void Console::step_began(const std::string& name) {
 
 void Console::notice(const std::string& message) {
   const std::scoped_lock lock(mutex_);
-  say(step_ + ": " + message);
+  say(step_.empty() ? message : step_ + ": " + message);
 }
 
 void Console::step_ended(const std::string& summary) {

@@ -61,6 +61,8 @@ class CommandLine {
       return kWrongUsage;
     }
     arguments_.format = static_cast<Format>(Word{.text = format_}.among(formats_, "format"));
+    Console console;
+    arguments_.progress = &console;
     return action_(load_project(arguments_.folder), arguments_);
   }
 

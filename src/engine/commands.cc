@@ -31,11 +31,11 @@ Order reading_order(const Project& project, const StepNames& names) {
 }
 
 Outcomes try_shapes(const Project& project, const Order& order, const States& real) {
-  const auto db = open_warehouse(project, Access::Scratch);
+  Progress silent;
+  const auto db = open_warehouse(project, Access::Scratch, silent);
   Ledger ledger(*db, project);
   Schedule schedule{.orders = {.now = clock_now()}, .shapes_only = &real};
   for (const Step* step : order) schedule.turns.push_back({.step = step});
-  Progress silent;
   return Runner(*db, ledger, project, schedule, silent).rehearse();
 }
 
@@ -86,7 +86,7 @@ Outcomes run(const Project& project, const Request& request, Progress& progress)
   // A mistake in a new project should not leave a warehouse behind.
   const bool is_new = !warehouse_exists(project);
   if (is_new) refuse_mistaken_edits(project, order, Standings{});
-  const auto db = open_warehouse(project, Access::Write);
+  const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
   if (!is_new) refuse_mistaken_edits(project, order, ledger.standings);
   return Runner(*db, ledger, project, loading_schedule(order, request, ledger), progress)
@@ -95,7 +95,8 @@ Outcomes run(const Project& project, const Request& request, Progress& progress)
 
 Outcomes plan(const Project& project, const Request& request, Progress& progress) {
   const Order order = loading_order(project, request);
-  auto db = open_warehouse(project, warehouse_exists(project) ? Access::Write : Access::Scratch);
+  auto db = open_warehouse(project, warehouse_exists(project) ? Access::Write : Access::Scratch,
+                           progress);
   Ledger ledger(*db, project);
   refuse_mistaken_edits(project, order, ledger.standings);
   return Runner(*db, ledger, project, loading_schedule(order, request, ledger), progress)
@@ -105,7 +106,7 @@ Outcomes plan(const Project& project, const Request& request, Progress& progress
 Outcomes rebuild(const Project& project, const Request& request, Progress& progress) {
   const StepNames rebuilt = with_downstream(project, named_steps(project, request.names));
   require_warehouse(project);
-  const auto db = open_warehouse(project, Access::Write);
+  const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
   Schedule schedule = schedule_for(request, ledger);
   for (const Step* step : running_order(project, with_upstream(project, rebuilt))) {
@@ -119,7 +120,7 @@ Outcomes verify(const Project& project, const Request& request, Progress& progre
   const StepNames judged = named_steps(project, request.names);
   const Order order = reading_order(project, judged);
   require_warehouse(project);
-  const auto db = open_warehouse(project, Access::Write);
+  const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
   Schedule schedule = schedule_for(request, ledger);
   schedule.orders.allow_deletes = schedule.orders.list_differences = true;
@@ -136,17 +137,17 @@ Outcomes verify(const Project& project, const Request& request, Progress& progre
   return Runner(*db, ledger, project, schedule, progress).rehearse();
 }
 
-Outcomes check(const Project& project) {
+Outcomes check(const Project& project, Progress& progress) {
   const Order order = reading_order(project, all_steps(project));
   Standings real;
   if (warehouse_exists(project))
-    real = Ledger(*open_warehouse(project, Access::Read), project).standings;
+    real = Ledger(*open_warehouse(project, Access::Read, progress), project).standings;
   return try_shapes(project, order, real);
 }
 
-void set_paused(const Project& project, const Names& names, bool paused) {
+void set_paused(const Project& project, const Names& names, bool paused, Progress& progress) {
   const StepNames steps = named_steps(project, names);
-  const auto db = open_warehouse(project, Access::Write);
+  const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
   Transaction transaction(*db);
   ledger.prepare();

@@ -31,8 +31,8 @@ Outcomes rebuild(const Project& project, const Request& request, Progress& progr
 Outcomes verify(const Project& project, const Request& request, Progress& progress);
 
 /// Tries every step on the sources' columns, without any rows.
-Outcomes check(const Project& project);
+Outcomes check(const Project& project, Progress& progress);
 
-void set_paused(const Project& project, const Names& names, bool paused);
+void set_paused(const Project& project, const Names& names, bool paused, Progress& progress);
 
 }  // namespace tidemark

@@ -28,12 +28,12 @@ void add_changed_column(Report& report, const Names& ignored) {
 
 }  // namespace
 
-Report status(const Project& project) {
+Report status(const Project& project, Progress& progress) {
   Report report{.columns = {"name", "kind", "status", "last_run", "run_at", "position", "rows",
                             "rejects", "error"}};
   Rows known;
   if (warehouse_exists(project)) {
-    const auto db = open_warehouse(project, Access::Read);
+    const auto db = open_warehouse(project, Access::Read, progress);
     if (is_set_up(*db)) {
       known = to_rows(
           *db->query(fmt::format("SELECT {} FROM tidemark.tasks", sql::list(report.columns))),
@@ -51,10 +51,11 @@ Report status(const Project& project) {
   return report;
 }
 
-Report history(const Project& project, const std::string& name, const Names& key) {
+Report history(const Project& project, const std::string& name, const Names& key,
+               Progress& progress) {
   const Step& step = project.step(name);
   const auto* dimension = step.as<DimensionSpec>();
-  const auto db = open_warehouse(project, Access::Read);
+  const auto db = open_warehouse(project, Access::Read, progress);
   const Ledger ledger(*db, project);
   const State* state = ledger.standings.find(step.name.text);
   if (state == nullptr)
@@ -71,9 +72,8 @@ Report history(const Project& project, const std::string& name, const Names& key
   const Dialect& dialect = db->dialect();
   Names conditions;
   for (std::size_t i = 0; const Column& column : pick(state->columns, state->key)) {
-    const std::string value =
-        fmt::format("CAST({} AS {})", sql::literal(key[i++]), dialect.type_name(column.type));
-    conditions.push_back(sql::quote(column.name) + " = " + dialect.attempt(value));
+    conditions.push_back(sql::quote(column.name) + " = " +
+                         dialect.try_cast(sql::literal(key[i++]), column.type));
   }
   const Stream rows = db->query(
       fmt::format("SELECT * FROM {}{} WHERE {} ORDER BY {}", dimension == nullptr ? "changes." : "",
@@ -93,8 +93,8 @@ Report history(const Project& project, const std::string& name, const Names& key
 }
 
 void query(const Project& project, const std::string& select,
-           const std::function<void(RowStream&)>& consume) {
-  const auto db = open_warehouse(project, Access::Read);
+           const std::function<void(RowStream&)>& consume, Progress& progress) {
+  const auto db = open_warehouse(project, Access::Read, progress);
   is_set_up(*db);
   consume(*db->query(select));
 }

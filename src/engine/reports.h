@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "base/progress.h"
 #include "project/project.h"
 #include "rows/cells.h"
 
@@ -15,14 +16,15 @@ struct Report {
 };
 
 /// A row for each step of the project, loaded or not.
-Report status(const Project& project);
+Report status(const Project& project, Progress& progress);
 
 /// The versions of a dimension's member, or the changes of a feed's or a table's row.
-Report history(const Project& project, const std::string& name, const Names& key);
+Report history(const Project& project, const std::string& name, const Names& key,
+               Progress& progress);
 
 /// Runs a user's query, read-only, and hands its result to `consume`.
 void query(const Project& project, const std::string& select,
-           const std::function<void(RowStream&)>& consume);
+           const std::function<void(RowStream&)>& consume, Progress& progress);
 
 /// The query for the rejects of one step, or of all if `name` is empty.
 std::string rejects_query(const Project& project, const std::string& name);

@@ -30,8 +30,12 @@ Type type_of(Work& work, const Word& expression, const Names& items, const Colum
 std::string Scope::of(const std::string& relation) const {
   if (is_all()) return relation;
   // A join, unlike EXISTS, lets the warehouse skip blocks by the range of the keys.
-  return fmt::format("(SELECT r.* FROM {} r JOIN {} k ON {})", relation, keys_.name,
+  return fmt::format("(SELECT r.* FROM {} r JOIN {} k ON {})", relation, keys_.probe,
                      sql::equal(key_, "r", "k"));
+}
+
+Scope scope_of(Work& work, const std::string& rows, const Names& key) {
+  return {work.temp(fmt::format("SELECT DISTINCT {} FROM {} r", sql::list(key), rows)), key};
 }
 
 std::string Computed::item() const { return sql + " AS " + sql::quote(column.name); }

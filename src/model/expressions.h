@@ -27,6 +27,9 @@ class Scope {
   Names key_;
 };
 
+/// The keys that `rows` have.
+Scope scope_of(Work& work, const std::string& rows, const Names& key);
+
 /// A result's column, and the SQL that gives it.
 struct Computed {
   Column column;

@@ -88,8 +88,21 @@ class FactUpdate {
     return values;
   }
 
+  /// The versions that `rows` may need. A join on validity is always built on the dimension's side,
+  /// so for a few rows that side is first cut down to their members.
+  std::string versions_for(const Lookup& lookup, const std::string& rows) {
+    const State& dimension = *lookup.dimension;
+    if (work_.must_recompute() || !dimension.dimension.versioned) return sql::quote(lookup.name());
+    Names items;
+    for (std::size_t i = 0; const std::string& value : member_of(lookup)) {
+      items.push_back(value + " AS " + sql::quote(dimension.key[i++]));
+    }
+    return scope_of(work_, fmt::format("(SELECT {} FROM {} r)", join(items), rows), dimension.key)
+        .of(sql::quote(lookup.name()));
+  }
+
   /// The facts that `rows` of the input give.
-  [[nodiscard]] std::string facts(const std::string& rows) const {
+  std::string facts(const std::string& rows) {
     Names inner{sql::list(names_of(leading_))};
     Names outer{sql::list(names_of(leading_), "r.{0}")};
     std::string joins;
@@ -115,7 +128,7 @@ class FactUpdate {
                                          sql::quote(dimension.valid_from),
                                          sql::quote(dimension.valid_to)));
       }
-      joins += fmt::format(" LEFT JOIN {} d{} ON {}", sql::quote(lookup.name()), n,
+      joins += fmt::format(" LEFT JOIN {} d{} ON {}", versions_for(lookup, rows), n,
                            join(conditions, " AND "));
       outer.push_back(
           fmt::format("coalesce(d{}.{}, 0) AS {}", n, sql::quote(dimension.surrogate_key), name));
@@ -131,13 +144,11 @@ class FactUpdate {
   void load_changes(Target& target) {
     if (!work_.has_news_from(from_)) return;
     const std::int64_t position = work_.position(from_);
-    const Scope replaced(work_.temp(fmt::format("SELECT DISTINCT {} FROM {} r", sql::list(key_),
-                                                input_.replaced_since(position))),
-                         key_);
+    const Scope replaced = scope_of(work_, input_.replaced_since(position), key_);
     if (replaced.is_empty()) probe("shortcut.append_only");
     // Kept in a table, so that the warehouse knows how few they are when it plans the joins.
     const Temp rows = work_.temp(fmt::format("SELECT * FROM {} r", input_.live_since(position)));
-    target.write(facts(rows.name),
+    target.write(facts(rows.probe),
                  replaced.is_empty() ? std::nullopt : std::optional(replaced.of(target.table())));
   }
 
@@ -160,7 +171,9 @@ class FactUpdate {
     if (lookup.is_calendar() || !work_.has_news_from(lookup.name())) return {};
     const Temp members = redrawn_members(lookup);
     if (members.rows == 0) return {};
-    std::string candidates = fmt::format("SELECT * FROM {} r", input_.live());
+    // Later rows have just been looked up.
+    std::string candidates =
+        fmt::format("SELECT * FROM {} r WHERE _seq <= {}", input_.live(), work_.position(from_));
     if (lookup.time && lookup.time->type.is_time()) {
       // New versions mostly start after the newest fact, and then nothing is read at all.
       const Instant since =
@@ -170,7 +183,7 @@ class FactUpdate {
                          .integer());
       if (since > kBeginning) {
         candidates =
-            fmt::format("{0} WHERE {1} UNION ALL {0} WHERE {2} IS NULL", candidates,
+            fmt::format("{0} AND {1} UNION ALL {0} AND {2} IS NULL", candidates,
                         roughly_between(*lookup.time, since, kEnd), sql::quote(lookup.time->name));
       }
     }
@@ -185,7 +198,7 @@ class FactUpdate {
     return fmt::format(
         "SELECT DISTINCT {} FROM (SELECT {}, {}, {} AS __at FROM ({}) c) r JOIN {} m ON {}",
         sql::list(key_, "r.{0}"), sql::list(key_), join(values), as_of(work_, lookup.time),
-        candidates, members.name, join(conditions, " AND "));
+        candidates, members.probe, join(conditions, " AND "));
   }
 
   void move_facts(Target& target) {
@@ -197,7 +210,7 @@ class FactUpdate {
     const Scope scope(work_.temp(join(queries, " UNION ")), key_);
     if (scope.is_empty()) return;
     const Temp rows = work_.temp(fmt::format("SELECT * FROM {} r", scope.of(input_.live())));
-    probe("fact.rekeyed", target.write(facts(rows.name), scope.of(target.table())).changed);
+    probe("fact.rekeyed", target.write(facts(rows.probe), scope.of(target.table())).changed);
   }
 
   void remember() {

@@ -17,7 +17,7 @@ bool survives_as(Work& work, const Column& stored, const Type& type) {
   return work
       .rows(fmt::format("SELECT 1 FROM {} WHERE {} IS DISTINCT FROM {} LIMIT 1",
                         private_table(work.name(), "changes"), name,
-                        work.dialect.attempt(work.cast(work.cast(name, type), stored.type))))
+                        work.dialect.try_cast(work.dialect.try_cast(name, type), stored.type)))
       .empty();
 }
 

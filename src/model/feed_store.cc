@@ -145,22 +145,27 @@ std::string FeedStore::present_changes(const std::string& rows, const std::strin
 std::string FeedStore::absent_changes(const std::string& rows, const std::string& covers) const {
   const std::string deletes =
       rules_.deletes == ChangeRules::Deletes::Keep ? "FALSE" : fmt::format("_change < {}", kDelete);
-  return fmt::format(R"(
-    SELECT {columns}, CASE WHEN {deletes} THEN {delete} END, {now}, TRUE, _seq, _change < {delete}, _absent
-    FROM {latest} h WHERE {covers} AND (_absent IS NULL OR {deletes})
-      AND NOT EXISTS (SELECT 1 FROM {rows} r WHERE {same_key}))",
-                     "columns"_a = sql::list(names_of(state_.columns)), "deletes"_a = deletes,
-                     "delete"_a = +kDelete, "now"_a = sql::literal(work_.orders.now),
-                     "latest"_a = journal_.latest(), "covers"_a = covers, "rows"_a = rows,
-                     "same_key"_a = sql::equal(state_.key, "r", "h"));
+  // Found by their keys first, so that the other columns are unpacked for these rows alone.
+  const Scope absent(
+      work_.temp(fmt::format("SELECT {} FROM {} h WHERE {} AND (_absent IS NULL OR {}) "
+                             "AND NOT EXISTS (SELECT 1 FROM {} r WHERE {})",
+                             sql::list(state_.key), journal_.latest(), covers, deletes, rows,
+                             sql::equal(state_.key, "r", "h"))),
+      state_.key);
+  if (absent.is_empty()) return {};
+  return fmt::format(
+      " UNION ALL SELECT {0}, CASE WHEN {1} THEN {2} END, {3}, TRUE, _seq, _change < {2}, _absent "
+      "FROM {4} h",
+      sql::list(names_of(state_.columns)), deletes, kDelete, sql::literal(work_.orders.now),
+      absent.of(journal_.latest()));
 }
 
 void FeedStore::merge(const Delivery& delivery) {
   if (delivery.rows.rows == 0 && !delivery.covers) return;
-  std::string rows = delivery.rows.name;
+  std::string rows = delivery.rows.probe;
   if (state_.is_bag()) {
     const std::string taken =
-        fmt::format("(SELECT * FROM {} WHERE NOT {})", rows, delivery.deferred);
+        fmt::format("(SELECT * FROM {} r WHERE NOT {})", rows, delivery.deferred);
     rows = work_
                .temp(number_rows(taken, names_of(state_.visible_columns()),
                                  delivery.covers.value_or("FALSE")))
@@ -169,7 +174,7 @@ void FeedStore::merge(const Delivery& delivery) {
     refuse_bad_keys(work_.rows(bad_keys(rows, state_.key)), state_.key);
   }
   std::string changes = present_changes(rows, delivery.deferred);
-  if (delivery.covers) changes += " UNION ALL " + absent_changes(rows, *delivery.covers);
+  if (delivery.covers) changes += absent_changes(rows, *delivery.covers);
   if (const Temp found = work_.temp(changes); found.rows > 0) apply(found);
 }
 

@@ -45,6 +45,12 @@ std::string Journal::touched_since(std::int64_t position) const {
                      position, replaced_since(position));
 }
 
+std::string Journal::changed_since(std::int64_t position) const {
+  // Only a table can withdraw a change without adding one.
+  if (state_->storage == Storage::Derived) return touched_since(position);
+  return fmt::format("(SELECT * FROM {} WHERE _seq > {})", table_, position);
+}
+
 std::string Journal::states(const Names& columns, const Scope& scope) const {
   const Names values = without(columns, state_->key);
   if (!state_->journal.superseded) {

@@ -49,6 +49,9 @@ class Journal {
   /// replaced_since(), and all later changes.
   [[nodiscard]] std::string touched_since(std::int64_t position) const;
 
+  /// At least one row of each key whose history has changed.
+  [[nodiscard]] std::string changed_since(std::int64_t position) const;
+
   /// What each key in `scope` was over time: its key and `columns`, `_seq`, `[__from, __to)`,
   /// `__gone` and `__first`. A deleted state has the last live values. None is empty.
   [[nodiscard]] std::string states(const Names& columns, const Scope& scope) const;

@@ -68,16 +68,20 @@ std::string Work::new_temp_name() {
   return temps_.emplace_back(sql::quote(fmt::format("tidemark:{}", temps_.size())));
 }
 
+Temp Work::filled(const std::string& table, std::int64_t count) const {
+  constexpr std::int64_t kFewRows = 100'000;
+  return {.name = table, .rows = count, .probe = count <= kFewRows ? dialect.few(table) : table};
+}
+
 Temp Work::temp(const std::string& select) {
   const std::string table = new_temp_name();
-  return {.name = table,
-          .rows = db.execute(fmt::format("CREATE TEMPORARY TABLE {} AS {}", table, select))};
+  return filled(table, db.execute(fmt::format("CREATE TEMPORARY TABLE {} AS {}", table, select)));
 }
 
 Temp Work::temp(RowStream& stream) {
   const std::string table = new_temp_name();
   db.execute(fmt::format("CREATE TEMPORARY TABLE {} ({})", table, definitions(stream.columns())));
-  return {.name = table, .rows = db.ingest(table, "*", stream)};
+  return filled(table, db.ingest(table, "*", stream));
 }
 
 Rows Work::rows(const std::string& select) { return to_rows(*db.query(select), project.zone); }

@@ -55,6 +55,7 @@ class States {
 struct Temp {
   std::string name;
   std::int64_t rows = 0;
+  std::string probe;  ///< What to join to a large table in its place. See Dialect::few().
 };
 
 /// One step's turn: its state, and the warehouse in an open transaction. A step changes `state`
@@ -111,6 +112,7 @@ class Work {
  private:
   [[nodiscard]] std::string definitions(const Columns& columns) const;
   std::string new_temp_name();
+  [[nodiscard]] Temp filled(const std::string& table, std::int64_t count) const;
 
   const States& states_;
   std::map<std::string, std::string> followed_;  // Steps, by label.

@@ -117,6 +117,9 @@ Project parse_project(std::string_view text, const std::filesystem::path& folder
       step.definition = fingerprint(step.kind + project.zone.name() + step.definition);
     }
   }
+  if (project.steps.empty()) {
+    throw root.key().error("the project declares nothing to load", "Add `sources` and `feeds`.");
+  }
   link_steps(project);
   return project;
 }

@@ -32,8 +32,14 @@ class Dialect {
   /// A query with one column, `day`, and a row for each date from `first` to `last`.
   [[nodiscard]] virtual std::string days(WallTime first, WallTime last) const = 0;
 
-  /// `expression`, or NULL for a row on which it fails.
+  /// A temporary table, marked as the small side of a join with a large one.
+  [[nodiscard]] virtual std::string few(const std::string& table) const = 0;
+
+  /// `expression`, or NULL for a row on which it fails. Only as a whole item of a select list
+  /// that nothing filters on: DuckDB mixes up rows where it is evaluated for some of them.
   [[nodiscard]] virtual std::string attempt(const std::string& expression) const = 0;
+  /// NULL where the value does not convert.
+  [[nodiscard]] virtual std::string try_cast(const std::string& value, const Type& type) const = 0;
   /// The named columns of the row as the text of a JSON object.
   [[nodiscard]] virtual std::string json_object(const Names& columns) const = 0;
 

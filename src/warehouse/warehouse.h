@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "base/progress.h"
 #include "project/project.h"
 #include "rows/row_stream.h"
 #include "warehouse/dialect.h"
@@ -47,8 +48,9 @@ enum class Access : std::uint8_t {
   Scratch,  ///< An empty one of the same kind that leaves no trace.
 };
 
-/// Waits up to 30 seconds for whoever holds the warehouse.
-std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access);
+/// Waits up to 30 seconds for whoever holds the warehouse, and says so.
+std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access,
+                                          Progress& progress);
 bool warehouse_exists(const Project& project);
 void require_warehouse(const Project& project);
 

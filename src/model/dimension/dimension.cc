@@ -31,6 +31,7 @@ class DimensionUpdate {
 
   void run() {
     const TableLayout table = layout();
+    refuse_clashes();
     if (table.columns != work_.state.columns) work_.state.definition.clear();
     const bool all = work_.must_recompute();
     if (!all && !work_.has_news() && !is_due()) return probe("shortcut.nothing_due");
@@ -74,6 +75,19 @@ class DimensionUpdate {
             .label = shape_.key + Names{names.version}};
   }
 
+  void refuse_clashes() const {
+    const Bookkeeping& own = spec_.names;
+    const Names taken{own.valid_from, own.valid_to,   own.version,
+                      own.is_current, own.is_deleted, own.is_inferred};
+    for (const Column& column : key_ + shape_.attribute_columns()) {
+      if (!contains(taken, column.name)) continue;
+      throw work_.step.name.error(
+          fmt::format("{} would have two columns named '{}'", work_.name(), column.name),
+          fmt::format("Give the dimension's own another name: `names: {{{0}: dim_{0}}}`.",
+                      fold_case(column.name)));
+    }
+  }
+
   [[nodiscard]] bool is_due() const {
     return micros(work_.orders.now) >= work_.state.dimension.due;
   }
@@ -115,8 +129,10 @@ class DimensionUpdate {
   }
 
   Scope dirty_members(const KeyMap& keys, const Target& target) {
-    std::string members = fmt::format("SELECT DISTINCT {} FROM {} r WHERE {}", key(),
-                                      input_.touched_since(work_.position(spec_.from.text)),
+    std::string rows = input_.changed_since(work_.position(spec_.from.text));
+    // Under `effective`, a row may also have left a member.
+    if (shape_.effective) rows = scope_of(work_, rows, input_.state().key).of(input_.table());
+    std::string members = fmt::format("SELECT DISTINCT {} FROM {} r WHERE {}", key(), rows,
                                       sql::all(shape_.key, "{0} IS NOT NULL"));
     if (!asks_.empty()) {
       const std::string none = fmt::format("SELECT {} FROM {} WHERE FALSE", key(), keys.table());

@@ -22,7 +22,7 @@ KeyMap::KeyMap(Work& work, Columns key)
     Names values;
     for (const Column& column : columns()) {
       const std::string name = sql::quote(column.name);
-      values.push_back(work.dialect.attempt(work.cast(name, column.type)) + " AS " + name);
+      values.push_back(work.dialect.try_cast(name, column.type) + " AS " + name);
     }
     const Temp old = work.temp(fmt::format("SELECT {} FROM {}", join(values), table_));
     work.create(table_, columns());

@@ -42,22 +42,27 @@ Names source_columns(const DimensionShape& shape) {
 
 /// Where the source keeps history itself, a member's states are its live rows. With none left,
 /// it is the last of its deleted rows.
-std::string effective_states(const Work& work, const DimensionShape& shape, const Column& effective,
+std::string effective_states(Work& work, const DimensionShape& shape, const Column& effective,
                              const Journal& input, const Scope& scope) {
+  const State& state = input.state();
+  const Scope of_rows = scope.is_all() ? scope : scope_of(work, scope.of(input.table()), state.key);
+  const std::string latest =
+      fmt::format("(SELECT {}, __from AS __changed, __gone FROM {} s WHERE __to = {})",
+                  sql::list(names_of(state.columns)),
+                  input.states(names_of(state.columns), of_rows), sql::literal(kEnd));
   return fmt::format(
       R"((
     SELECT * FROM (
       SELECT *, bool_and(__gone) OVER (PARTITION BY {key}) AS __all_gone,
              row_number() OVER (PARTITION BY {key}, __gone, CASE WHEN NOT __gone THEN __from END
-                                ORDER BY __from DESC, _at DESC, {row_key}) AS __rank
-      FROM (SELECT *, least(greatest(coalesce({start}, {beginning}), {beginning}), {last}) AS __from,
-                   _change = {delete} AS __gone
-            FROM {rows} r) r) r
+                                ORDER BY __from DESC, __changed DESC, {row_key}) AS __rank
+      FROM (SELECT *, least(greatest(coalesce({start}, {beginning}), {beginning}), {last}) AS __from
+            FROM {rows} r WHERE {has_member}) r) r
     WHERE __rank = 1 AND __gone = __all_gone))",
-      "key"_a = sql::list(shape.key), "row_key"_a = sql::list(input.state().key, "{0} DESC"),
+      "key"_a = sql::list(shape.key), "row_key"_a = sql::list(state.key, "{0} DESC"),
       "start"_a = work.dialect.instant(sql::quote(effective.name), effective, DayEdge::Start),
       "beginning"_a = sql::literal(kBeginning), "last"_a = sql::literal(kEnd - Duration{1}),
-      "delete"_a = +kDelete, "rows"_a = scope.of(input.latest()));
+      "has_member"_a = sql::all(shape.key, "{0} IS NOT NULL"), "rows"_a = scope.of(latest));
 }
 
 std::string single_versions(const Work& work, const DimensionShape& shape,
@@ -125,7 +130,7 @@ bool has_single_versions(const DimensionShape& shape, const Journal& input) {
   return !shape.effective && !input.state().journal.superseded;
 }
 
-std::string versions(const Work& work, const DimensionShape& shape, const Journal& input,
+std::string versions(Work& work, const DimensionShape& shape, const Journal& input,
                      const Scope& scope) {
   const Names sources = source_columns(shape);
   std::string states = shape.effective

@@ -1,4 +1,4 @@
-// From an input's history to a dimension's versions. Nothing here writes.
+// From an input's history to a dimension's versions.
 #pragma once
 
 #include <cstdint>
@@ -35,7 +35,7 @@ bool has_single_versions(const DimensionShape& shape, const Journal& input);
 
 /// The versions of the members in `scope`: key, attributes, `__opened` (when the change that
 /// opened it took effect), `__version`, `__to` and `__gone`. With single versions, also `_seq`.
-std::string versions(const Work& work, const DimensionShape& shape, const Journal& input,
+std::string versions(Work& work, const DimensionShape& shape, const Journal& input,
                      const Scope& scope);
 
 }  // namespace tidemark

@@ -116,7 +116,7 @@ class RollupUpdate {
         dimension.storage == Storage::Calendar ? "<>" : "<"));
     if (keys.rows == 0) return {};
     return fmt::format("(SELECT f.* FROM {} f JOIN {} k ON k.__key = f.{})", shape_.input(),
-                       keys.name, sql::quote(role.fact_key));
+                       keys.probe, sql::quote(role.fact_key));
   }
 
   Temp dirty_periods(std::int64_t before, std::int64_t bound) {
@@ -148,21 +148,26 @@ class RollupUpdate {
     const Column& time = shape_.time();
     const Duration length = usual_length(spec_.every);
     Names scans;
+    Names held;
     for (const auto& [first, last] : stretches_over(starts, length)) {
       scans.push_back(fmt::format("SELECT * FROM ({}) r WHERE __period BETWEEN {} AND {}",
                                   rows_where(roughly_between(time, first, last + (length * 2))),
                                   sql::literal(first), sql::literal(last)));
+      held.push_back(fmt::format("SELECT * FROM {} WHERE {} BETWEEN {} AND {}", target.table(),
+                                 kPeriodStart, sql::literal(first), sql::literal(last)));
     }
     if (std::ssize(starts) < periods.rows) {
       scans.push_back(
           fmt::format("SELECT * FROM ({}) r WHERE __period IS NULL", rows_where("TRUE")));
+      held.push_back(
+          fmt::format("SELECT * FROM {} WHERE {} IS NULL", target.table(), kPeriodStart));
     }
-    const auto in_periods = [&](const std::string& rows, std::string_view column) {
-      return fmt::format("(SELECT r.* FROM {} r JOIN {} p ON r.{} IS NOT DISTINCT FROM p.__period)",
-                         rows, periods.name, column);
+    const auto in_periods = [&](const Names& parts, std::string_view column) {
+      return fmt::format(
+          "(SELECT r.* FROM ({}) r JOIN {} p ON r.{} IS NOT DISTINCT FROM p.__period)",
+          join(parts, " UNION ALL "), periods.name, column);
     };
-    target.write(shape_.aggregate(in_periods("(" + join(scans, " UNION ALL ") + ")", "__period")),
-                 in_periods(target.table(), kPeriodStart));
+    target.write(shape_.aggregate(in_periods(scans, "__period")), in_periods(held, kPeriodStart));
   }
 
   Work& work_;

@@ -127,11 +127,8 @@ std::string TableLookup::describe_match(const std::string& opening) const {
 std::string TableLookup::apply(const std::string& pieces, const Names& columns, bool few) {
   Scope scope;
   if (few) {
-    const Names& key = journal_.state().key;
-    scope = {work_.temp(fmt::format(
-                 "SELECT DISTINCT {} FROM {} r", sql::list(key),
-                 rows_matching(work_, journal_.table(), there_, pieces, names_of(here_)))),
-             key};
+    scope = scope_of(work_, rows_matching(work_, journal_.table(), there_, pieces, names_of(here_)),
+                     journal_.state().key);
   }
   const std::string overlaps = "p.__from < l.__to AND p.__to > l.__from";
   // A deleted state is never split: it has the values of its beginning.
@@ -166,10 +163,8 @@ std::string TableLookup::as_matched(const std::string& rows) const {
 }
 
 std::string TableLookup::changed_matches() {
-  const Names& key = journal_.state().key;
-  const Scope changed(work_.temp(fmt::format("SELECT DISTINCT {} FROM {} r", sql::list(key),
-                                             journal_.touched_since(work_.position(name())))),
-                      key);
+  const Scope changed =
+      scope_of(work_, journal_.changed_since(work_.position(name())), journal_.state().key);
   return as_matched(changed.of(journal_.table()));
 }
 

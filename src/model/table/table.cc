@@ -37,17 +37,7 @@ class TableUpdate {
         fmt::format("(SELECT * FROM {} WHERE __to = {} AND NOT __gone AND __reason IS NOT NULL)",
                     pieces.name, sql::literal(kEnd));
     refuse_ambiguity(standing);
-    list_rejects(
-        work_,
-        fmt::format(
-            "(SELECT {}, p.__reason, r.__row FROM {} p JOIN (SELECT *, {} AS __row FROM {} r) r ON "
-            "{})",
-            sql::list(key_, "p.{0}"), standing,
-            work_.dialect.json_object(names_of(input_.state().visible_columns())),
-            Scope(work_.temp(fmt::format("SELECT {} FROM {} p", sql::list(key_), standing)), key_)
-                .of(input_.live()),
-            sql::equal(key_, "p", "r")),
-        scope, spec_.reject_limit, input_.state().rows);
+    list_rejects(work_, with_rows(standing), scope, spec_.reject_limit, input_.state().rows);
     const bool single =
         scope.is_all() && !input_.state().journal.superseded &&
         pieces.rows == work_.value("SELECT count(*) FROM " + input_.table()).integer();
@@ -87,7 +77,7 @@ class TableUpdate {
   Scope dirty_keys() {
     const std::string key = sql::list(key_);
     Names keys{fmt::format("SELECT DISTINCT {} FROM {} r", key,
-                           input_.touched_since(work_.position(from_)))};
+                           input_.changed_since(work_.position(from_)))};
     std::vector<Names> values(lookups_.size());
     for (std::size_t n = lookups_.size(); n-- > 0;) {
       TableLookup& lookup = lookups_[n];
@@ -95,9 +85,10 @@ class TableUpdate {
       if (values[n].empty()) continue;
       const Temp changed = work_.temp(join(values[n], " UNION ALL "));
       const auto matched_among = [&](const Columns& columns) {
-        Columns found = lookup.matched();
-        std::erase_if(found,
-                      [&](const Column& each) { return !std::ranges::contains(columns, each); });
+        Columns found;
+        for (const Column& column : lookup.matched()) {
+          if (std::ranges::contains(columns, column)) found.push_back(column);
+        }
         return found;
       };
       if (const Columns own = matched_among(input_.state().columns); !own.empty()) {
@@ -131,35 +122,51 @@ class TableUpdate {
   /// its row: it stays in the captured history, so as an error it would stop the step for good.
   std::string judged(const std::string& pieces) {
     const Dialect& dialect = work_.dialect;
-    Columns seen_by_checks = available_;
-    Names items;
-    std::string failures = "WHEN __reason IS NOT NULL THEN __reason";
+    Columns kept = available_;
+    Columns computed;
+    Names computing;
+    Names checking{"*"};
+    Names reasons{"__reason"};
+    const auto reject_unless = [&](Names& items, const std::string& test,
+                                   const std::string& reason) {
+      items.push_back(fmt::format("{} AS __test{}", dialect.attempt(test), reasons.size()));
+      reasons.push_back(fmt::format("CASE WHEN __test{} IS NOT TRUE THEN {} END", reasons.size(),
+                                    sql::literal(reason)));
+    };
     for (const Computed& output : outputs_) {
       if (output.is_plain) continue;
-      std::erase_if(seen_by_checks,
-                    [&](const Column& each) { return same_name(each.name, output.column.name); });
-      items.push_back(dialect.attempt(output.sql) + " AS " + sql::quote(output.column.name));
-      failures += fmt::format(
-          " WHEN {} IS NULL AND {} IS NULL THEN {}", dialect.attempt(output.sql),
-          dialect.attempt(fmt::format("coalesce({}, '')", work_.cast(output.sql, {}))),
-          sql::literal(fmt::format("{} cannot be computed as {}", output.column.name, output.sql)));
+      const std::string& name = output.column.name;
+      std::erase_if(kept, [&](const Column& each) { return same_name(each.name, name); });
+      computed.push_back(output.column);
+      computing.push_back(dialect.attempt(output.sql) + " AS " + sql::quote(name));
+      reject_unless(computing,
+                    fmt::format("length(coalesce({}, '')) >= 0", work_.cast(output.sql, {})),
+                    fmt::format("{} cannot be computed as {}", name, output.sql));
     }
-    items.insert(items.begin(), sql::list(key_ + without(names_of(seen_by_checks), key_)));
-    for (const Computed& output : outputs_) {
-      if (!output.is_plain) seen_by_checks.push_back(output.column);
-    }
-    std::string checks = "WHEN __reason IS NOT NULL THEN __reason";
+    // A check's own words say more than an expression's failure, so they come first.
+    const auto failures = std::ssize(reasons);
     for (const auto& [name, condition] : spec_.checks) {
-      const std::string holds = bind_condition(work_, condition, seen_by_checks, from_);
-      checks += fmt::format(
-          " WHEN {} IS NOT TRUE THEN {}", dialect.attempt(fmt::format("coalesce({}, TRUE)", holds)),
-          sql::literal(fmt::format("check {} failed: {}", name.text, condition.text)));
+      reject_unless(checking,
+                    fmt::format("coalesce({}, TRUE)",
+                                bind_condition(work_, condition, kept + computed, from_)),
+                    fmt::format("check {} failed: {}", name.text, condition.text));
     }
+    std::rotate(reasons.begin() + 1, reasons.begin() + failures, reasons.end());
+    const Names passed = key_ + without(names_of(kept), key_) + Names{"__reason"};
     return fmt::format(
-        R"(SELECT {0}, {1}, coalesce(CASE {2} END, __failure) AS __reason
-           FROM (SELECT {3}, {1}, __reason, CASE {4} END AS __failure FROM {5} AS {6}) AS {6})",
-        sql::list(names_of(columns_)), "__from, __to, __gone, __first, __ambiguous", checks,
-        join(items), failures, pieces, sql::quote(from_));
+        R"(SELECT {0}, {1}, coalesce({2}) AS __reason
+           FROM (SELECT {3} FROM (SELECT {1}, {4} FROM {5} AS {6}) AS {6}) p)",
+        sql::list(names_of(columns_)), "__from, __to, __gone, __first, __ambiguous", join(reasons),
+        join(checking), join(Names{sql::list(passed)} + computing), pieces, sql::quote(from_));
+  }
+
+  /// Gives each of the `rejected` pieces its input's row, as JSON.
+  std::string with_rows(const std::string& rejected) {
+    return fmt::format(
+        "(SELECT {}, p.__reason, r.__row FROM {} p JOIN (SELECT *, {} AS __row FROM {} r) r ON {})",
+        sql::list(key_, "p.{0}"), rejected,
+        work_.dialect.json_object(names_of(input_.state().visible_columns())),
+        scope_of(work_, rejected, key_).of(input_.live()), sql::equal(key_, "p", "r"));
   }
 
   void refuse_ambiguity(const std::string& rejected) {

@@ -54,7 +54,8 @@ constexpr const char* kCachedColumns = R"(
 
 // All that can change what rows show while their xmin stays: the files of the table and of its
 // partitions, the columns and how they are generated, enum labels, and the fields of composite
-// types. Views and foreign tables have no xmin of their own.
+// types. Views and foreign tables have no xmin of their own, and rights on single columns do not
+// reach it.
 constexpr const char* kLayout = R"(
   WITH RECURSIVE family(member) AS (
     SELECT $1::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = member)
@@ -67,7 +68,8 @@ constexpr const char* kLayout = R"(
      FROM pg_attribute WHERE attnum > 0
        AND (attrelid = $1::oid OR attrelid IN (SELECT oid FROM pg_class WHERE relkind = 'c'))),
     (SELECT string_agg(concat(oid, ':', enumlabel), ',' ORDER BY oid) FROM pg_enum)))
-  FROM family JOIN pg_class c ON c.oid = member HAVING bool_and(relkind IN ('r', 'p')))";
+  FROM family JOIN pg_class c ON c.oid = member 
+  HAVING bool_and(relkind IN ('r', 'p')) AND has_table_privilege($1::oid, 'SELECT'))";
 
 Type numeric_type(int modifier) {
   if (modifier < 4) return Type::decimal(Type::kMaxPrecision, 0);

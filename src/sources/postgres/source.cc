@@ -89,8 +89,7 @@ class PostgresSource final : public Source, Transactions {
     try {
       connection_.query(fmt::format("LOCK TABLE {} IN ACCESS SHARE MODE", relation.sql));
     } catch (const Error& error) {
-      // A role with rights on single columns may read but not lock. Any other fault fails the
-      // feed that reads the table, and not its neighbours.
+      // It will fail the feed that reads the table, and should not fail its neighbours.
       if (error.fault() != Fault::Source) throw;
     }
   }

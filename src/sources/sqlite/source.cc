@@ -22,9 +22,10 @@ void mark_function(sqlite3_context* context, int /*count*/, sqlite3_value** argu
     return sqlite3_result_error(context, message.c_str(), -1);
   }
   const Zone& zone = *static_cast<const Zone*>(sqlite3_user_data(context));
-  sqlite3_result_int64(context, sqlite3_value_int(arguments[1]) != 0
-                                    ? micros(written->instant(zone))
-                                    : micros(written->time));
+  const Instant instant = written->instant(zone);
+  const WallTime shown = written->offset ? zone.wall_time(instant) : written->time;
+  sqlite3_result_int64(context,
+                       sqlite3_value_int(arguments[1]) != 0 ? micros(instant) : micros(shown));
 }
 
 class SqliteSql final : public SourceSql {

@@ -54,7 +54,13 @@ class DuckDialect final : public Dialect, sql::Digests {
   }
 
   [[nodiscard]] std::string period(const std::string& instant, Period period) const override {
-    if (zone_ != "UTC") {
+    if (zone_ != "UTC" && period == Period::Hour) {
+      // date_trunc would merge the two hours that share their name when clocks are put back.
+      return fmt::format(
+          "make_timestamptz(epoch_us({0}) - (epoch_us(timezone({1}, {0})) % {2} + {2}) % {2})",
+          instant, sql::literal(zone_), usual_length(period).count());
+    }
+    if (zone_ != "UTC" && period != Period::Minute) {
       return fmt::format("CASE WHEN isfinite({1}) THEN date_trunc('{0}', {1}) END", name_of(period),
                          instant);
     }
@@ -71,8 +77,18 @@ class DuckDialect final : public Dialect, sql::Digests {
                        sql::literal(first), sql::literal(last));
   }
 
+  /// DuckDB hands a Bloom filter to the large scan, and so unpacks only the rows that match, if the
+  /// small side has a filter. This is one that it cannot optimise away.
+  [[nodiscard]] std::string few(const std::string& table) const override {
+    return fmt::format("(SELECT * FROM {} WHERE rowid % 2 < 2)", table);
+  }
+
   [[nodiscard]] std::string attempt(const std::string& expression) const override {
     return fmt::format("TRY({})", expression);
+  }
+
+  [[nodiscard]] std::string try_cast(const std::string& value, const Type& type) const override {
+    return fmt::format("TRY_CAST({} AS {})", value, type.name());
   }
 
   [[nodiscard]] std::string json_object(const Names& columns) const override {

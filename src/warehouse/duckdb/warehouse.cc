@@ -21,12 +21,12 @@ namespace fs = std::filesystem;
 /// The file is attached under a fixed name, since its own could be mistaken for a schema's.
 class DuckWarehouse final : public Warehouse {
  public:
-  DuckWarehouse(const Project& project, Access access)
+  DuckWarehouse(const Project& project, Access access, Progress& progress)
       : file_(fs::absolute(project.warehouse)), dialect_(duckdb::make_dialect(project.zone)) {
     configure(project);
     if (access == Access::Scratch) return;
     if (access == Access::Write) create_if_missing();
-    attach(access);
+    attach(access, progress);
     if (access == Access::Read) {
       session_.execute("SET enable_external_access = false; SET lock_configuration = true");
     }
@@ -95,6 +95,8 @@ class DuckWarehouse final : public Warehouse {
 
  private:
   void configure(const Project& project) {
+    // Sharing a subquery between two scans would keep each from skipping blocks by its own filter.
+    session_.execute("SET disabled_optimizers = 'common_subplan'");
     // DuckDB's own default is 80% of the machine's or the container's memory.
     const std::string half =
         "split_part(current_setting('memory_limit'), ' ', 1)::DOUBLE * 50 / 80 || "
@@ -122,24 +124,32 @@ class DuckWarehouse final : public Warehouse {
     fs::rename(draft, file_);
   }
 
-  void attach(Access access) {
+  /// Nothing if it worked, and otherwise who holds the file.
+  std::optional<std::string> try_to_attach(Access access) {
+    try {
+      execute(fmt::format("ATTACH {} AS warehouse (TYPE duckdb{}); USE warehouse",
+                          sql::literal(file_.string()),
+                          access == Access::Read ? ", READ_ONLY" : ""));
+      return std::nullopt;
+    } catch (const Error& error) {
+      constexpr std::string_view kLead = "Conflicting lock is held in ";
+      const std::string message = error.what();
+      if (!message.contains(kLead)) throw;
+      const std::string holder = message.substr(message.find(kLead) + kLead.size());
+      return holder.substr(0, holder.find(". "));
+    }
+  }
+
+  void attach(Access access, Progress& progress) {
     const auto deadline = std::chrono::steady_clock::now() + 30s;
-    while (true) {
-      try {
-        execute(fmt::format("ATTACH {} AS warehouse (TYPE duckdb{}); USE warehouse",
-                            sql::literal(file_.string()),
-                            access == Access::Read ? ", READ_ONLY" : ""));
-        return;
-      } catch (const Error& error) {
-        const std::string_view message = error.what();
-        const std::size_t holder = message.find("Conflicting lock is held");
-        if (holder == std::string_view::npos) throw;
-        if (std::chrono::steady_clock::now() > deadline) {
-          throw Error(Fault::Warehouse,
-                      fmt::format("{} is still in use after 30 s. {}", file_.string(),
-                                  message.substr(holder, message.find(')', holder) + 1 - holder)),
-                      "Wait for that program to finish, or close it.");
-        }
+    for (bool said = false; const auto holder = try_to_attach(access); said = true) {
+      if (!said)
+        progress.notice(
+            fmt::format("waiting up to 30 s for {}, held by {}", file_.string(), *holder));
+      if (std::chrono::steady_clock::now() > deadline) {
+        throw Error(Fault::Warehouse,
+                    fmt::format("{} is still held by {}", file_.string(), *holder),
+                    "Wait for that program to finish, or close it.");
       }
       throw_if_interrupted();
       std::this_thread::sleep_for(50ms);
@@ -162,9 +172,10 @@ void require_warehouse(const Project& project) {
               "Load it first: tidemark run");
 }
 
-std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access) {
+std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access,
+                                          Progress& progress) {
   if (access == Access::Read) require_warehouse(project);
-  return std::make_unique<DuckWarehouse>(project, access);
+  return std::make_unique<DuckWarehouse>(project, access, progress);
 }
 
 }  // namespace tidemark
