@@ -1,0 +1,5 @@
+sources:
+  warehouse: file:../warehouse/out
+
+feeds:
+  product: {source: warehouse, files: tgt_product*.parquet, key: product_id}
