@@ -10,6 +10,8 @@ from pathlib import Path
 import psycopg
 
 from bench import cases, options, setting
+from bench.files import cases as file_cases
+from bench.files import report as file_report
 from bench.process import BenchError
 from bench.report import Report
 from bench.runner import Runner
@@ -28,6 +30,13 @@ def run_cases(arguments: argparse.Namespace, sizes: Sizes) -> None:
     binary = Path(os.environ.get("TIDEMARK_BUILD", options.BUILD)).resolve() / "tidemark"
     if not binary.is_file():
         raise BenchError(f"{binary} is missing. `./dev build` makes it.")
+    if cases.select(arguments.cases):
+        run_database_cases(arguments, sizes, binary)
+    if chosen := file_cases.select(arguments.cases):
+        file_report.run(chosen, binary, arguments.folder, arguments.file_rows, arguments.repeat)
+
+
+def run_database_cases(arguments: argparse.Namespace, sizes: Sizes, binary: Path) -> None:
     with nullcontext(Shop(arguments.source)) if arguments.source else fresh_shop(sizes) as shop:
         shop.require_built()
         print(setting.describe(binary, shop, arguments.repeat), end="\n\n")

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from bench.cases import CASES
+from bench.files import cases as file_cases
 from bench.shop import FULL_SIZE
 
 BUILD = Path(__file__).parent.parent / "build"
@@ -26,20 +27,29 @@ def parse() -> argparse.Namespace:
         f"  {case.name:<16}{case.summary}{' (only when named)' if case.on_request else ''}"
         for case in CASES
     )
+    cases += "".join(f"\n  {case.name:<16}{case.summary}" for case in file_cases.CASES)
+    cases += f"\n  {file_cases.ALL:<16}all of the cases from {file_cases.CASES[0].name} on"
+    names = [*(case.name for case in CASES), *file_cases.NAMES]
     parser = argparse.ArgumentParser(
         prog="./dev bench",
-        description="Times loads from PostgreSQL beside a raw binary COPY of the same tables.\n"
+        description="Times loads from PostgreSQL beside a raw binary COPY of the same tables,\n"
+        "and files in and out beside DuckDB's own reader and writer.\n"
         "A wrong result ends it with status 1; a missed goal is only reported.",
         epilog=f"cases:\n{cases}\n\n{PROFILING}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument(
-        "cases", nargs="*", metavar="CASE", choices=[case.name for case in CASES], help="see below"
-    )
+    parser.add_argument("cases", nargs="*", metavar="CASE", choices=names, help="see below")
     for table, rows in vars(FULL_SIZE).items():
         parser.add_argument(
             f"--{table}", type=positive, default=rows, metavar="N", help=f"default: {rows:,}"
         )
+    parser.add_argument(
+        "--file-rows",
+        type=positive,
+        default=file_cases.FULL_SIZE,
+        metavar="N",
+        help=f"default: {file_cases.FULL_SIZE:,}; XML and xlsx get a tenth",
+    )
     parser.add_argument(
         "--repeat", type=positive, default=3, metavar="N", help="runs of each case (default: 3)"
     )

@@ -10,12 +10,11 @@ from bench.shop import FULL_SIZE, Shop
 
 
 def describe(binary: Path, shop: Shop, repeat: int) -> str:
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     tidemark = measure([str(binary), "--version"]).output.strip()
     [(postgres,)] = shop.query("SHOW server_version")
     sizes = shop.sizes
     lines = [
-        f"Hardware  {_processor()}, {os.process_cpu_count()} cores, {memory / 2**30:.0f} GiB",
+        f"Hardware  {hardware()}",
         f"Versions  {tidemark}, PostgreSQL {postgres}, {platform.system()} {platform.release()}",
         f"Source    {sizes.customers:,} customers, {sizes.products:,} products, "
         f"{sizes.orders:,} orders",
@@ -24,6 +23,11 @@ def describe(binary: Path, shop: Shop, repeat: int) -> str:
     if sizes.orders < FULL_SIZE.orders:
         lines.append("Goals     are set for the default size; at this one, start-up weighs more")
     return "\n".join(lines)
+
+
+def hardware() -> str:
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return f"{_processor()}, {os.process_cpu_count()} cores, {memory / 2**30:.0f} GiB"
 
 
 def _processor() -> str:

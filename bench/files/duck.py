@@ -1,0 +1,35 @@
+"""DuckDB in a process of its own, since this one's memory would count as tidemark's."""
+
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`seconds` runs from opening the database to closing it, and leaves out Python's start."""
+
+    rows: list[tuple[Any, ...]]
+    seconds: float
+
+
+def execute(sql: str, database: Path | str = ":memory:") -> Answer:
+    with ProcessPoolExecutor(max_workers=1) as pool:
+        return pool.submit(_execute, sql, database).result()
+
+
+def remove(database: Path) -> None:
+    database.unlink(missing_ok=True)
+    database.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+
+
+def _execute(sql: str, database: Path | str) -> Answer:
+    import duckdb
+
+    started = time.perf_counter()
+    with duckdb.connect(database) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        rows = connection.execute(sql).fetchall()
+    return Answer(rows, time.perf_counter() - started)
