@@ -12,10 +12,17 @@ dependencies:
   - mold
   # libraries
   - libarrow=25
+  - libparquet=25
   - libduckdb=1.5.1
   - libpq=18
   - libsqlite=3
   - libutf8proc
+  - libcurl=8
+  - libiconv
+  - libxml2-devel
+  - minizip=4
+  - simdjson
+  - xxhash
   - cli11=2
   - fmt
   - nlohmann_json=3
@@ -34,6 +41,11 @@ dependencies:
   - pytest
   - pytest-xdist
   - pyyaml
+  - openpyxl
+  - openssh
+  - pyftpdlib
+  - pyopenssl
+  - seaweedfs
   - pip
   # conda-forge's builds of these two do not install beside libpq 18 and Arrow 25.
   - pip:
