@@ -90,11 +90,11 @@ Printer::Printer(Format format, Names columns) : format_(format), columns_(std::
 
 void Printer::add(Rows rows) {
   for (Row& row : rows) {
-    if (format_ == Format::Table)
+    if (format_ == Format::Table) {
       waiting_.push_back(std::move(row));
-    else if (format_ == Format::Csv)
+    } else if (format_ == Format::Csv) {
       print_csv(row);
-    else {
+    } else {
       Names members;
       for (std::size_t i = 0; i < row.size(); ++i)
         members.push_back(columns_[i] + ": " + row[i].json());

@@ -17,6 +17,9 @@ class Ownership {
   /// A table that was dropped by hand is made again.
   void claim(Work& work, const State* held);
 
+  /// After a rollback.
+  void forget() { tables_.clear(); }
+
  private:
   bool exists(const std::string& schema, const std::string& table);
 

@@ -124,7 +124,7 @@ void Runner::take_turn(const Turn& turn, Outcome& outcome, const Keeper& keep) {
     ledger_.standings[name] = {.name = name, .state = work.state};
     outcome = std::move(so_far);
   };
-  ownership_->claim(work, held);
+  ownership_.claim(work, held);
   run_step(work, [&] { save(false); });
   save(true);
 }
@@ -168,7 +168,6 @@ Outcomes Runner::perform(const std::string& command) {
   ledger_.prepare();
   ledger_.begin_run(command, schedule_.orders.now);
   opening.commit();
-  ownership_.emplace(db_);
   const auto close = [&](bool interrupted) {
     view_.reset();
     Transaction closing(db_);
@@ -189,7 +188,7 @@ Outcomes Runner::perform(const std::string& command) {
 bool Runner::rehearse_turns(std::map<const Turn*, Error>& failures) {
   const Transaction never_committed(db_);
   outcomes_.clear();
-  ownership_.emplace(db_);
+  ownership_.forget();
   for (const Turn& turn : schedule_.turns) {
     Outcome& outcome = outcome_of(*turn.step);
     if (failures.contains(&turn)) {

@@ -59,7 +59,7 @@ class Runner {
   const Project& project_;
   Schedule schedule_;
   Progress& progress_;
-  std::optional<Ownership> ownership_;
+  Ownership ownership_{db_};
   std::string viewed_source_;
   std::optional<SourceView> view_;
   std::map<std::string, Error> unreachable_;

@@ -79,13 +79,13 @@ std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Col
 
 std::string bind_condition(Work& work, const Word& condition, const Columns& available,
                            const std::string& owner) {
-  const std::string text = work.cast(sql::enclosed(condition.text), {.kind = Kind::Boolean});
+  std::string text = work.cast(sql::enclosed(condition.text), {.kind = Kind::Boolean});
   type_of(work, condition, {text}, available, owner);
   return text;
 }
 
 std::string as_of(const Work& work, const std::optional<Column>& time) {
-  const std::string last = sql::literal(kEnd - Duration{1});
+  std::string last = sql::literal(kEnd - Duration{1});
   if (!time) return last;
   return fmt::format("least(greatest(coalesce({0}, {2}), {1}), {2})",
                      work.dialect.instant(sql::quote(time->name), *time, DayEdge::End),

@@ -204,7 +204,7 @@ class FactUpdate {
   void move_facts(Target& target) {
     Names queries;
     for (const Lookup& lookup : lookups_) {
-      if (std::string query = rows_to_move(lookup); !query.empty()) queries.push_back(query);
+      if (const std::string query = rows_to_move(lookup); !query.empty()) queries.push_back(query);
     }
     if (queries.empty()) return;
     const Scope scope(work_.temp(join(queries, " UNION ")), key_);

@@ -62,7 +62,7 @@ std::string FeedStore::mirror() const {
 /// When a row says that it changed, within the beginning of history and the capture time.
 std::string FeedStore::stamp() const {
   if (rules_.dated_at_previous_run) return sql::literal(previous_run_);
-  const std::string now = sql::literal(work_.orders.now);
+  std::string now = sql::literal(work_.orders.now);
   const Column* column = find_column(state_.columns, state_.journal.changed_at);
   if (column == nullptr) return now;
   return fmt::format("greatest(least(coalesce({0}, {1}), {1}), {2})",
@@ -244,8 +244,8 @@ void FeedStore::guard_deletes() {
   const std::int64_t before = std::exchange(rows_before_, state_.rows);
   const std::int64_t deleted = std::exchange(deleted_, 0);
   const bool emptied = deleted > 0 && state_.rows == 0;
-  if (work_.orders.allow_deletes || !(emptied || (before >= kFewRows && deleted * 2 > before)))
-    return;
+  const bool mostly_gone = before >= kFewRows && deleted * 2 > before;
+  if (work_.orders.allow_deletes || (!emptied && !mostly_gone)) return;
   throw Error(Fault::Data,
               fmt::format("this would delete {} of its {} rows{}", deleted, before,
                           emptied ? " and leave it empty" : ""),

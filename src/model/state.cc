@@ -5,10 +5,13 @@
 
 namespace tidemark {
 
-void to_json(nlohmann::json& json, const Type& type) { json = type.name(); }
-void from_json(const nlohmann::json& json, Type& type) {
+// NOLINTBEGIN(misc-use-anonymous-namespace): they are found by argument-dependent lookup.
+static void to_json(nlohmann::json& json, const Type& type) { json = type.name(); }
+static void from_json(const nlohmann::json& json, Type& type) {
   type = Type::parse(json.get<std::string>());
 }
+
+// NOLINTEND(misc-use-anonymous-namespace)
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Storage, {{Storage::Captured, "captured"},
                                        {Storage::Derived, "derived"},

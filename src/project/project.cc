@@ -81,9 +81,10 @@ struct Section {
   Step (*read)(const Yaml&);
 };
 
-constexpr std::array kSections{Section{"feed", read_feed}, Section{"table", read_table},
-                               Section{"dimension", read_dimension}, Section{"fact", read_fact},
-                               Section{"rollup", read_rollup}};
+constexpr std::array kSections{
+    Section{.kind = "feed", .read = read_feed}, Section{.kind = "table", .read = read_table},
+    Section{.kind = "dimension", .read = read_dimension},
+    Section{.kind = "fact", .read = read_fact}, Section{.kind = "rollup", .read = read_rollup}};
 
 }  // namespace
 

@@ -49,7 +49,7 @@ class BatchBuilder {
 
 /// Appends to a builder that the caller knows, from the column's type, to be a `Builder`.
 template <typename Builder, typename Value>
-void append(arrow::ArrayBuilder& builder, Value value) {
+void append(arrow::ArrayBuilder& builder, const Value& value) {
   auto& typed = static_cast<Builder&>(builder);
   if constexpr (std::is_base_of_v<arrow::BinaryBuilder, Builder>) {
     must(typed.Append(value));

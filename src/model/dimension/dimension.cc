@@ -154,7 +154,7 @@ class DimensionUpdate {
                          comparison, sql::literal(kInferredOpening));
     };
     if (scope.is_all()) return work_.temp(except(held("=") + or_asked(true), real));
-    const Temp absent = work_.temp(except("SELECT * FROM " + scope.keys(), real));
+    Temp absent = work_.temp(except("SELECT * FROM " + scope.keys(), real));
     if (absent.rows == 0) return absent;
     // A member that has lost all of its rows may be used by facts that were seen long ago.
     const Scope of_absent(absent, shape_.key);

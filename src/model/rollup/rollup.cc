@@ -125,7 +125,7 @@ class RollupUpdate {
     Names touched{work_.input(from).has_journal() ? Journal(work_, from).touched_since(position)
                                                   : trail_since(from, position)};
     for (const auto& role : shape_.joined()) {
-      if (std::string rows = overwritten_rows(role); !rows.empty()) touched.push_back(rows);
+      if (const std::string rows = overwritten_rows(role); !rows.empty()) touched.push_back(rows);
     }
     if (bound > before) touched.push_back(rows_between(before, bound));
     Names queries;

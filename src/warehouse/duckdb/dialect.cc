@@ -32,7 +32,7 @@ class DuckDialect final : public Dialect, sql::Digests {
     if (column.type.is(Kind::TimestampTz)) return value;
     if (column.type.is(Kind::Timestamp)) return to_instant(value, column.zone);
     // A date is a day of the project, whichever source it comes from.
-    const std::string of_date =
+    std::string of_date =
         to_instant(fmt::format("(CAST({} AS DATE) + INTERVAL '{}')", value,
                                edge == DayEdge::Start ? "00:00:00" : "23:59:59.999999"),
                    zone_);

@@ -95,8 +95,9 @@ class DuckWarehouse final : public Warehouse {
 
  private:
   void configure(const Project& project) {
-    // Sharing a subquery between two scans would keep each from skipping blocks by its own filter.
-    session_.execute("SET disabled_optimizers = 'common_subplan'");
+    // A subquery that two scans share keeps each from skipping blocks by its own filter, and a
+    // shared expression is lifted out of the TRY that guards it.
+    session_.execute("SET disabled_optimizers = 'common_subplan,common_subexpressions'");
     // DuckDB's own default is 80% of the machine's or the container's memory.
     const std::string half =
         "split_part(current_setting('memory_limit'), ' ', 1)::DOUBLE * 50 / 80 || "
