@@ -95,9 +95,11 @@ class PostgresServer:
     def drop_database(self, name: str) -> None:
         self.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
-    def restart(self) -> None:
+    def restart(self, as_standby: bool = False) -> None:
         """Ends every connection, shuts down cleanly and comes back on the same port."""
         self._stop(signal.SIGINT)
+        if as_standby:
+            (self._folder / "data" / "standby.signal").touch()
         self._start()
 
     def back_up(self) -> None:
@@ -113,9 +115,9 @@ class PostgresServer:
         (self._folder / "backup").rename(self._folder / "data")
         self._start()
 
-    def execute(self, statement: str) -> None:
-        """Runs as the superuser, in the database that `url()` names."""
-        with psycopg.connect(self.url(), autocommit=True) as connection:
+    def execute(self, statement: str, database: str = "postgres") -> None:
+        """Runs as the superuser."""
+        with psycopg.connect(self.url(database), autocommit=True) as connection:
             connection.execute(statement.encode())
 
     def _initialise(self) -> None:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -101,3 +102,8 @@ def test_a_terminal_shows_progress_and_a_closing_table(
         proxy.release()
         assert terminal.finish() == 0
         assert re.search(r"document\W+feed\W+ok\W+200,?000", terminal.text)
+
+
+def test_output_that_cannot_be_written_is_an_error(loaded: Project) -> None:
+    with Path("/dev/full").open("w") as full_disk:
+        loaded.command("--format", "csv", "sql", "FROM date_dim", stdout=full_disk).expect(1)

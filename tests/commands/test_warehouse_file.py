@@ -75,3 +75,12 @@ def test_sql_is_read_only(statement: str, project: Project) -> None:
     project.run()
     project.command("sql", statement).expect(1, "read-only")
     assert project.value("SELECT count(*) FROM customer_dim JOIN staging.customer USING (id)") == 2
+
+
+def test_a_first_load_larger_than_memory(project: Project, sqlite: SqliteSource) -> None:
+    add_settings(project, "memory: 100MB")
+    sqlite.execute("""
+        WITH RECURSIVE n (i) AS (SELECT 3 UNION ALL SELECT i + 1 FROM n WHERE i < 500000)
+        INSERT INTO customer SELECT i, hex(randomblob(150)) FROM n;
+    """)
+    assert project.run()["customer"] == (500_000, 0, 0)

@@ -1,7 +1,5 @@
 """A source that went back in time stops its feeds until `--full` accepts it."""
 
-from collections.abc import Iterator
-
 import pytest
 
 from tests.harness.project import Project
@@ -10,12 +8,6 @@ from tests.harness.sources import PostgresSource
 from tools.postgres_server import PostgresServer
 
 ITEMS = "CREATE TABLE item (id integer PRIMARY KEY); INSERT INTO item VALUES (1), (2), (3)"
-
-
-@pytest.fixture
-def own_server() -> Iterator[PostgresServer]:
-    with PostgresServer() as server:
-        yield server
 
 
 @pytest.fixture(autouse=True)
