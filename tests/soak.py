@@ -71,7 +71,7 @@ def main() -> int:
             print(difference, file=sys.stderr)
             return 1
 
-    for name in [*MODEL_COUNTS, "verifications", *CRASH_COUNTS]:
+    for name in [*MODEL_COUNTS, "plans", "verifications", *CRASH_COUNTS]:
         print(f"{name:<30}{counts[name]:>8}")
     if missing := [name for name in required if not counts[name]]:
         print(f"No difference, but none of: {', '.join(missing)}. Run longer.", file=sys.stderr)

@@ -6,14 +6,15 @@ import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import yaml  # type: ignore[import-untyped]
 
 from tests.harness.project import Project, Result
 from tests.harness.sources import PostgresSource, Source, SqliteSource
-from tests.model.contract.steps import Command, Entry, Tables
-from tests.model.differences import Difference
+from tests.model.contract.steps import Command, Entry, Row, Tables
+from tests.model.differences import Difference, differing_rows
 from tests.model.generator.rounds import RandomRounds, Round
 from tests.model.probed import Probed
 from tests.model.referee import Referee
@@ -29,7 +30,11 @@ FAILED_RUNS_IN_A_ROW = 5
 def play_rounds(seed: int, server: PostgresServer, counts: Counter[str]) -> None:
     with open_history(seed, server, counts, replay="rounds") as history:
         for round_ in history.rounds(ROUNDS):
-            history.judge(round_, history.run(round_.command))
+            plan = history.plan(round_.command) if round_.plan else None
+            result = history.run(round_.command)
+            history.judge(round_, result)
+            if plan and (lines := differing_rows("plan", outcomes(result), outcomes(plan))):
+                raise Difference("\n".join(lines))
             if round_.verify:
                 history.verify(round_.command)
             counts["rounds"] += 1
@@ -41,6 +46,11 @@ def arguments(command: Command) -> list[str]:
     return [command.verb, *command.names, *chosen, "--now", command.now.isoformat()]
 
 
+def outcomes(result: Result) -> list[Row]:
+    """What `run` did to each step, or `plan` says that it would."""
+    return [{name: row[name] for name in row if name != "seconds"} for row in result.rows()]
+
+
 class History:
     def __init__(self, seed: int, folder: Path, source: Source, counts: Counter[str]) -> None:
         self.source, self.counts = source, counts
@@ -49,7 +59,7 @@ class History:
         self.warehouse = folder / "warehouse.duckdb"
         self.probed = Probed(self.project, counts)
         self.generator = RandomRounds(seed, source.kind)
-        self.referee = Referee(self.generator.clock.zones, source.kind == PostgresSource.kind)
+        self.referee = Referee(source_shows_transactions=source.kind == PostgresSource.kind)
         self.round_number = 0
         self.statuses: dict[str, str] = {}
         self.settled = False
@@ -72,6 +82,15 @@ class History:
         assert result
         return result
 
+    def plan(self, command: Command) -> Result:
+        before = self.read()
+        result = self.project.command("--format", "json", *arguments(replace(command, verb="plan")))
+        for name, rows in self.read().items():
+            if lines := differing_rows(name, before[name], rows):
+                raise Difference("\n".join(["plan changed the warehouse", *lines]))
+        self.counts["plans"] += 1
+        return result
+
     def read(self, *more: str) -> Tables:
         return read_tables(self.warehouse, [*self.referee.table_names(), *more])
 
@@ -91,8 +110,7 @@ class History:
 
     def verify(self, after: Command) -> None:
         """`verify` must find nothing, unless a step is behind or a watermark has missed rows."""
-        feeds = [step.entry for step in self.referee.model.steps.values()]
-        is_complete = after.full or not any("watermark" in feed for feed in feeds)
+        is_complete = after.full or not self.generator.project.has_watermark()
         if is_complete and self._loaded_everything():
             self._command("verify", "--now", after.now.isoformat())
             self.counts["verifications"] += 1

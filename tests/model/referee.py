@@ -7,7 +7,6 @@ from tests.model.contract.dimensions import Dimension
 from tests.model.contract.model import Model
 from tests.model.contract.steps import Command, Run, SourceTable, Tables
 from tests.model.contract.tables import Table
-from tests.model.contract.times import Zones
 from tests.model.differences import Difference, differing_rows
 from tests.model.surrogates import Ledger
 
@@ -15,8 +14,8 @@ from tests.model.surrogates import Ledger
 class Referee:
     """Keeps the model in step with tidemark, and raises `Difference` where they part."""
 
-    def __init__(self, zones: Zones, source_shows_transactions: bool) -> None:
-        self.zones, self.source_shows_transactions = zones, source_shows_transactions
+    def __init__(self, source_shows_transactions: bool) -> None:
+        self.source_shows_transactions = source_shows_transactions
         self.model = Model()
         self.ledgers: dict[str, Ledger] = defaultdict(Ledger)
 
@@ -32,8 +31,8 @@ class Referee:
         loaded_twice: Collection[str] = (),
     ) -> None:
         """Runs the command on the model. The statuses and the warehouse are tidemark's result."""
-        steps = self.model.steps
-        run = Run(command, self.zones, source, self.source_shows_transactions, steps, warehouse)
+        steps, zones = self.model.steps, self.model.zones
+        run = Run(command, zones, source, self.source_shows_transactions, steps, warehouse)
         expected = self.model.run(run, loaded_twice)
         if statuses != expected:
             raise Difference(f"the steps ended {statuses}, not {expected}")

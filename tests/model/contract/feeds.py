@@ -141,8 +141,6 @@ class WatermarkFeed(SnapshotFeed):
     def reads_all(self, run: Run) -> bool:
         if run.command.full or self.reconciled_at is None:
             return True
-        if set(run.source[self.name].columns) - {*self.columns, *self.entry.get("exclude", [])}:
-            return True
         interval = self.entry.get("reconcile", "7d")
         return interval != "never" and run.now >= self.reconciled_at + duration(interval)
 

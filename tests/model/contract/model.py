@@ -1,6 +1,7 @@
 """The whole model: the steps of a project, and which of them a run takes."""
 
 from collections.abc import Collection, Iterable
+from zoneinfo import ZoneInfo
 
 from tests.model.contract.calendars import Calendar
 from tests.model.contract.dimensions import Dimension
@@ -9,6 +10,7 @@ from tests.model.contract.feeds import SnapshotFeed, SqlTable, WatermarkFeed
 from tests.model.contract.rollups import Rollup
 from tests.model.contract.steps import Entry, Run, Step, Stop
 from tests.model.contract.tables import Table
+from tests.model.contract.times import Zones
 
 SECTIONS = ("feeds", "tables", "dimensions", "facts", "rollups")
 
@@ -31,9 +33,13 @@ class Model:
     def __init__(self) -> None:
         self.steps: dict[str, Step] = {}  # each after its inputs
         self.paused: set[str] = set()
+        self.zones = Zones(ZoneInfo("UTC"), ZoneInfo("UTC"))
 
     def define(self, project: Entry) -> None:
         """Takes in a new or edited project. Steps keep what they hold."""
+        zone = project["timezone"]
+        source_zone = project["sources"]["shop"].get("timezone", zone)
+        self.zones = Zones(ZoneInfo(zone), ZoneInfo(source_zone))
         known, self.steps = self.steps, {}
         for section in SECTIONS:
             for name, entry in project.get(section, {}).items():

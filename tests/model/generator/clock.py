@@ -32,9 +32,18 @@ class Clock:
         self.last_run, self.now = self.now, self.now + pause
         self.landmarks.append(self.now)
 
+    def change_zone(self) -> None:
+        """To one without clock changes, so that no stored time becomes ambiguous."""
+        zone = ZoneInfo(self.random.choice(["UTC", "Asia/Kolkata", "Asia/Tokyo"]))
+        self.zones = Zones(zone, self.random.choice([zone, self.zones.source]))
+
     def recent(self) -> datetime:
         """An instant since the last run, both ends included."""
         return self.last_run + (self.now - self.last_run) * self.random.randint(0, 4) / 4
+
+    def soon_after(self, stamp: date | datetime) -> datetime:
+        """Backdates a change as far as it can still take effect."""
+        return self.zones.last_instant(stamp) + self.random.choice([TICK, HOUR / 2, 2 * HOUR])
 
     def anytime(self) -> datetime:
         """An instant that is often on, or next to, one that has been used before."""

@@ -61,6 +61,9 @@ class RandomProject:
         else:
             self.entries[name] = self._draw(name)
 
+    def has_watermark(self) -> bool:
+        return any("watermark" in entry for entry in self.entries.values())
+
     def document(self) -> Entry:
         """The content of tidemark.yml."""
         zones = self.clock.zones

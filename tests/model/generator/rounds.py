@@ -17,7 +17,8 @@ class Round:
     project: Entry | None = None  # if it is new or edited
     pause: list[str] = field(default_factory=list)
     resume: list[str] = field(default_factory=list)
-    verify: bool = False
+    plan: bool = False  # before the command
+    verify: bool = False  # after it
 
 
 class RandomRounds:
@@ -53,8 +54,12 @@ class RandomRounds:
         elif self._chance(0.1):
             self.project.edit()
             round_.project = self.project.document()
+        elif self._chance(0.015) and not self.project.has_watermark():
+            self.clock.change_zone()
+            round_.project, round_.command = self.project.document(), Command("run", self.clock.now)
         elif settled and self._chance(0.04):
             round_.pause = self.paused = [self.random.choice(list(self.project.entries))]
+        round_.plan = round_.command.verb == "run" and self._chance(0.02)
         round_.verify = self._chance(0.3 if round_.command.full else 0.02)
         return round_
 

@@ -53,7 +53,11 @@ class RandomTable:
     def edit(self, row: Row) -> None:
         others = [column for column in self.table.columns if column not in self.table.key]
         columns = self.random.sample(others[:-2], self.random.randint(1, 2))
-        self._update(row, {column: self._value(column) for column in columns} | self._stamps())
+        values = {column: self._value(column) for column in columns} | self._stamps()
+        if row["stamp"] and self.random.random() < 0.25:
+            instant = self.clock.soon_after(row["stamp"])
+            values["stamp"] = self.clock.value(instant, self.table.columns["stamp"])
+        self._update(row, values)
 
     def touch(self, row: Row) -> None:
         """Writes a row without changing anything but, perhaps, its stamps."""
