@@ -35,8 +35,8 @@ class Calendar(Keyed):
         self.days: set[date] = set()
 
     def surrogate_for(self, member: Key, instant: datetime, run: Run) -> int:
-        day = None if member[0] is None else run.zones.day(member[0])
-        return day_number(day) if day and day in self.days else 0
+        """A day's key is known even while a paused calendar lacks that day."""
+        return 0 if member[0] is None else day_number(run.zones.day(member[0]))
 
     def load(self, run: Run) -> None:
         if self.range != self.entry["calendar"]:
