@@ -16,7 +16,7 @@ class Progress {
   /// Something that the user should know about the current step.
   virtual void notice(const std::string& /*message*/) {}
   /// `summary` says in one line how it went.
-  virtual void step_ended(const std::string& /*summary*/) {}
+  virtual void step_ended(const std::string& /*summary*/, bool /*went_well*/) {}
 };
 
 }  // namespace tidemark

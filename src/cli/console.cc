@@ -61,10 +61,10 @@ void Console::notice(const std::string& message) {
   say(step_.empty() ? message : step_ + ": " + message);
 }
 
-void Console::step_ended(const std::string& summary) {
+void Console::step_ended(const std::string& summary, bool went_well) {
   const std::scoped_lock lock(mutex_);
   step_.clear();
-  say(summary);
+  say(went_well && ticker_.joinable() ? "" : summary);
 }
 
 }  // namespace tidemark

@@ -10,7 +10,7 @@
 
 namespace tidemark {
 
-/// Progress on standard error: a line for each step, and on a terminal a live one while it runs.
+/// Progress on standard error: a live line on a terminal, and a plain one for each step in a pipe.
 class Console final : public Progress {
  public:
   Console();
@@ -19,7 +19,7 @@ class Console final : public Progress {
   void step_began(const std::string& name) override;
   void rows_read(std::int64_t count) override { rows_ += count; }
   void notice(const std::string& message) override;
-  void step_ended(const std::string& summary) override;
+  void step_ended(const std::string& summary, bool went_well) override;
 
  private:
   void tick(const std::stop_token& stop);

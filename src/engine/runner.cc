@@ -19,6 +19,9 @@ void fail(Outcome& outcome) {
   throw_if_interrupted();
   try {
     throw;
+  } catch (const TooManyRejects& error) {
+    outcome.rejected = error.count;
+    outcome.error = Error(error.fault(), error.what());
   } catch (const Error& error) {
     outcome.error = error;
   } catch (const std::exception& error) {
@@ -153,13 +156,12 @@ void Runner::perform_turn(const Turn& turn) {
       });
     } catch (const TooManyRejects& error) {
       rejects = error.rows;
-      outcome.rejected = error.count;
       fail(outcome);
     } catch (const std::exception&) {
       fail(outcome);
     }
   }
-  progress_.step_ended(outcome.summary());
+  progress_.step_ended(outcome.summary(), outcome.status == Status::Ok);
   if (outcome.status != Status::Ok) record_setback(outcome, rejects.get());
 }
 
@@ -185,22 +187,19 @@ Outcomes Runner::perform(const std::string& command) {
 }
 
 /// False if a step failed that had not before. Its work cannot be taken back by itself.
-bool Runner::rehearse_turns(std::map<const Turn*, Error>& failures) {
+bool Runner::rehearse_turns(std::map<const Turn*, Outcome>& failures) {
   const Transaction never_committed(db_);
   outcomes_.clear();
   ownership_.forget();
   for (const Turn& turn : schedule_.turns) {
     Outcome& outcome = outcome_of(*turn.step);
-    if (failures.contains(&turn)) {
-      outcome.status = Status::Failed;
-      outcome.error = failures.at(&turn);
-    }
+    if (failures.contains(&turn)) outcome = failures.at(&turn);
     if (!may_run(outcome)) continue;
     try {
       take_turn(turn, outcome, [](const auto&... /*unsaved*/) {});
     } catch (const std::exception&) {
       fail(outcome);
-      if (outcome.error) failures.emplace(&turn, *outcome.error);
+      failures.emplace(&turn, outcome);
       return false;
     }
   }
@@ -214,9 +213,10 @@ Outcomes Runner::rehearse() {
     transaction.commit();
   }
   const Standings real = ledger_.standings;
-  for (std::map<const Turn*, Error> failures; !rehearse_turns(failures);) ledger_.standings = real;
+  for (std::map<const Turn*, Outcome> failures; !rehearse_turns(failures);)
+    ledger_.standings = real;
   ledger_.standings = real;
-  progress_.step_ended("");
+  progress_.step_ended("", true);
   return std::move(outcomes_);
 }
 

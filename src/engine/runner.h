@@ -52,7 +52,7 @@ class Runner {
   SourceView& view_for(const FeedSpec& feed);
   void perform_turn(const Turn& turn);
   void record_setback(const Outcome& outcome, RowStream* rejects);
-  bool rehearse_turns(std::map<const Turn*, Error>& failures);
+  bool rehearse_turns(std::map<const Turn*, Outcome>& failures);
 
   Warehouse& db_;
   Ledger& ledger_;
