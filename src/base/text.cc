@@ -95,6 +95,12 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
+std::string delimited(std::string_view text, char mark) {
+  std::string result(1, mark);
+  for (const char letter : text) result.append(letter == mark ? 2 : 1, letter);
+  return result + mark;
+}
+
 std::string fingerprint(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;

@@ -30,6 +30,9 @@ std::string join(const Names& parts, std::string_view separator = ", ");
 Names split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
 
+/// `text` between two marks, with each mark inside it doubled.
+std::string delimited(std::string_view text, char mark);
+
 /// A short hash that stays the same between releases. Not for secrets or for rows.
 std::string fingerprint(std::string_view text);
 

@@ -28,7 +28,7 @@ void require_same_source(const Feed& feed) {
   const auto [identity, progress] = transactions->lineage();
   CaptureState& state = feed.work.state.capture;
   if (!state.identity.empty() && (identity != state.identity || progress < state.progress)) {
-    if (!feed.options.full && !feed.work.edited()) {
+    if (!feed.options.full) {
       throw Error(Fault::Source,
                   fmt::format("source {} was restored from a backup or replaced since the last run",
                               feed.spec.source.text),
@@ -113,8 +113,7 @@ void capture(Work& work, SourceView& view, const CaptureOptions& options, Progre
   Selection selection(work.project, work.step, view.source(), view.relation(work.step),
                       &work.state);
   selection.read_as(fit_to_history(work, selection.columns()));
-  if (selection.key() != (work.state.is_bag() ? Names{} : work.state.key))
-    work.state.definition.clear();
+  if (selection.key() != (work.state.is_bag() ? Names{} : work.state.key)) work.start_over();
   FeedStore store(work, rules_of(spec, selection));
   const Feed feed{.work = work,
                   .spec = spec,

@@ -174,6 +174,10 @@ class WatermarkCapture {
     MarkRange range{.to = horizon_};
     if (const auto& from = feed_.options.from) range.from = stamp_.parse(*from);
     if (const auto& to = feed_.options.to) range.to = std::min(range.to, stamp_.parse(*to));
+    if (feed_.options.from && feed_.options.to &&
+        range.from >= stamp_.parse(feed_.options.to.value_or(""))) {
+      throw Error(Fault::Usage, "--from is not before --to", "The range ends just before --to.");
+    }
     read(range, false, "TRUE");
   }
 

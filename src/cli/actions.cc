@@ -175,6 +175,11 @@ ExitStatus history(const Project& project, const Arguments& arguments) {
 }
 
 ExitStatus rejects(const Project& project, const Arguments& arguments) {
+  if (arguments.raw) {
+    const std::string text =
+        raw_rejects(project, arguments.subject, arguments.file, *arguments.progress);
+    return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() ? kDone : kFailed;
+  }
   print_query(project, arguments, rejects_query(project, arguments.subject));
   return kDone;
 }

@@ -19,6 +19,8 @@ struct Arguments {
   std::optional<std::string> now;
   std::string subject;  ///< A query, or a step's name.
   Names key;
+  bool raw = false;
+  std::string file;
   Progress* progress = nullptr;
 };
 

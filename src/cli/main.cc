@@ -32,8 +32,11 @@ class CommandLine {
         command("history", "Show a member's versions, and what changed between them", history);
     versions.add_option("NAME", arguments_.subject, "A dimension, feed or table")->required();
     versions.add_option("KEY", arguments_.key, "A value for each column of its key")->required();
-    command("rejects", "List rejected rows with their reasons", rejects)
-        .add_option("NAME", arguments_.subject);
+    CLI::App& rejected = command("rejects", "List rejected rows with their reasons", rejects);
+    rejected.add_option("NAME", arguments_.subject, "A feed or table; by default all");
+    auto* raw = rejected.add_flag("--raw", arguments_.raw,
+                                  "Print them as a file, to correct and deliver again");
+    rejected.add_option("--file", arguments_.file, "Only those of this file")->needs(raw);
     add_steps_and_time(command(
         "verify", "Compare feeds with their sources, and the rest with a recomputation", verify));
     add_steps_and_time(command("rebuild", "Recompute from the captured history", rebuild));

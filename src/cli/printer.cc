@@ -34,22 +34,7 @@ std::string table_text(const Cell& cell) {
   return text;
 }
 
-/// NULL is an empty field, and empty text is `""`.
-std::string csv_field(const Cell& cell) {
-  if (cell.null() ||
-      (!cell.text.empty() && cell.text.find_first_of(",\"\r\n") == std::string::npos)) {
-    return cell.text;
-  }
-  std::string field = "\"";
-  for (const char letter : cell.text) field.append(letter == '"' ? 2 : 1, letter);
-  return field + '"';
-}
-
-void print_csv(const Row& row) {
-  Names fields;
-  for (const Cell& cell : row) fields.push_back(csv_field(cell));
-  fmt::println("{}", join(fields, ","));
-}
+void print_csv(const Row& row) { fmt::println("{}", csv_line(row)); }
 
 Row header_of(const Names& columns) {
   Row header;

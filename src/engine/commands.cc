@@ -11,7 +11,7 @@ namespace {
 
 using Order = std::vector<const Step*>;
 
-bool is_feed(const Step* step) { return step->as<FeedSpec>() != nullptr; }
+bool is_feed(const Step* step) { return step->feed_rules() != nullptr; }
 
 StepNames named_steps(const Project& project, const Names& names) {
   StepNames steps;
@@ -23,9 +23,11 @@ StepNames named_steps(const Project& project, const Names& names) {
 Order reading_order(const Project& project, const StepNames& names) {
   const Order order = running_order(project, with_upstream(project, names));
   for (const Step* step : order) {
-    const auto* feed = step->as<FeedSpec>();
-    if (feed == nullptr) continue;
-    if (const auto& unset = project.sources.at(feed->source.text).unset) throw Error(*unset);
+    std::optional<Error> unset;
+    if (const auto* feed = step->as<FeedSpec>())
+      unset = project.sources.at(feed->source.text).unset;
+    if (const auto* feed = step->as<FileFeedSpec>()) unset = feed->place.unset;
+    if (unset) throw Error(*unset);
   }
   return order;
 }
@@ -62,7 +64,7 @@ Schedule schedule_for(const Request& request, const Ledger& ledger) {
 Order loading_order(const Project& project, const Request& request) {
   const Order order = reading_order(project, named_steps(project, request.names));
   const auto has_watermark = [](const Step* step) {
-    return is_feed(step) && step->as<FeedSpec>()->watermark;
+    return step->as<FeedSpec>() != nullptr && step->as<FeedSpec>()->watermark;
   };
   if ((request.capture.from || request.capture.to) && std::ranges::none_of(order, has_watermark)) {
     throw Error(Fault::Usage, "--from and --to need a feed with a watermark",

@@ -31,7 +31,7 @@ constexpr std::string_view kLayout = R"(
 
   CREATE TABLE _tidemark.rejects (
     name VARCHAR, key VARCHAR, reason VARCHAR, "row" VARCHAR, file VARCHAR, line BIGINT,
-    failed BOOLEAN);
+    opening VARCHAR, closing VARCHAR, failed BOOLEAN);
 
   CREATE VIEW tidemark.tasks AS
   SELECT name, kind, CASE WHEN paused THEN 'paused' ELSE status END AS status, last_run, run_at,

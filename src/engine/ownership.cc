@@ -16,6 +16,7 @@ Storage storage_of(const Step& step) {
   if (step.as<CalendarSpec>() != nullptr) return Storage::Calendar;
   if (step.as<FactSpec>() != nullptr) return Storage::Fact;
   if (step.as<RollupSpec>() != nullptr) return Storage::Rollup;
+  if (step.as<ExportSpec>() != nullptr) return Storage::Export;
   return Storage::Captured;
 }
 
@@ -27,7 +28,7 @@ void vacate(Work& work, const State& held) {
   }
   if (held.has_journal()) {
     drop_journal(work);
-  } else {
+  } else if (held.storage != Storage::Export) {
     drop_target(work);
   }
   work.db.execute(
@@ -47,9 +48,11 @@ void Ownership::claim(Work& work, const State* held) {
   const bool is_same_kind = held != nullptr && held->storage == storage;
   if (held != nullptr && !is_same_kind) vacate(work, *held);
   work.state.storage = storage;
+  if (storage == Storage::Export) return;
 
   const bool journal = work.state.has_journal();
-  const bool owned = held != nullptr && held->has_journal() == journal;
+  const bool owned =
+      held != nullptr && held->storage != Storage::Export && held->has_journal() == journal;
   for (const std::string& schema : journal ? Names{"staging", "changes"} : Names{""}) {
     const bool there = exists(schema, work.name());
     if (there && !owned) {
@@ -61,7 +64,7 @@ void Ownership::claim(Work& work, const State* held) {
     if (!there) tables_[schema].push_back(work.name());
     if (!is_same_kind) continue;
     if (journal && (!there || work.orders.thorough)) create_journal_views(work);
-    if (!journal && !there) work.state.definition.clear();
+    if (!journal && !there) work.start_over();
   }
 }
 

@@ -6,6 +6,8 @@
 
 #include "engine/format.h"
 #include "engine/ledger.h"
+#include "files/input.h"
+#include "model/rejects.h"
 #include "sql/sql.h"
 
 namespace tidemark {
@@ -82,7 +84,7 @@ Report history(const Project& project, const std::string& name, const Names& key
   Report report{.columns = names_of(rows->columns()), .rows = to_rows(*rows, project.zone)};
   if (report.rows.empty()) {
     throw Error(Fault::Data, fmt::format("{} has nothing with the key {}", name, join(key)),
-                fmt::format("Give a value of {}.", join(state->key)));
+                fmt::format("Look its {} up with `tidemark sql`.", join(state->key)));
   }
   add_changed_column(report, dimension == nullptr
                                  ? Names{"_at", "_change", "_run"}
@@ -97,6 +99,39 @@ void query(const Project& project, const std::string& select,
   const auto db = open_warehouse(project, Access::Read, progress);
   is_set_up(*db);
   consume(*db->query(select));
+}
+
+std::string raw_rejects(const Project& project, const std::string& name, const std::string& file,
+                        Progress& progress) {
+  const auto* feed = name.empty() ? nullptr : project.step(name).as<FileFeedSpec>();
+  if (feed == nullptr) throw Error(Fault::Usage, "--raw needs the name of a feed that reads files");
+  const std::string of_feed = fmt::format("FROM {} WHERE name = {}", kRejectsTable,
+                                          sql::literal(project.step(name).name.text));
+  Rows rows;
+  query(
+      project,
+      fmt::format(
+          R"(SELECT opening, closing, "row", file {0} AND failed = (SELECT bool_or(failed) {0}) AND {1} ORDER BY file, line)",
+          of_feed, file.empty() ? "TRUE" : "file = " + sql::literal(file)),
+      [&](RowStream& found) { rows = to_rows(found, project.zone); }, progress);
+  if (rows.empty()) return {};
+  const Row& first = rows.front();
+  Names texts;
+  for (const Row& row : rows) {
+    if (row[0] != first[0]) {
+      throw Error(Fault::Usage,
+                  fmt::format("{} and {} have different headers", first[3].text, row[3].text),
+                  "Choose one with --file.");
+    }
+    texts.push_back(row[2].text);
+  }
+  const std::string& closing = first[1].text;
+  const std::string text = first[0].text + join(texts, closing == "]" ? ",\n" : "\n") + "\n" +
+                           (closing.empty() ? "" : closing + "\n");
+  std::string_view rest = text;
+  std::string encoded;
+  Transcoder("UTF-8", feed->layout.encoding).convert(rest, encoded);
+  return rest.empty() ? encoded : text;
 }
 
 std::string rejects_query(const Project& project, const std::string& name) {

@@ -26,6 +26,10 @@ Report history(const Project& project, const std::string& name, const Names& key
 void query(const Project& project, const std::string& select,
            const std::function<void(RowStream&)>& consume, Progress& progress);
 
+/// The rejects of a file feed, as a file that the feed can load. `file` chooses among its files.
+std::string raw_rejects(const Project& project, const std::string& name, const std::string& file,
+                        Progress& progress);
+
 /// The query for the rejects of one step, or of all if `name` is empty.
 std::string rejects_query(const Project& project, const std::string& name);
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "capture/files/file_feed.h"
 #include "engine/transaction.h"
+#include "exports/export.h"
 #include "model/rejects.h"
 #include "model/steps.h"
 #include "sql/sql.h"
@@ -89,15 +91,19 @@ SourceView& Runner::view_for(const FeedSpec& feed) {
 }
 
 void Runner::run_step(Work& work, const std::function<void()>& commit) {
+  const States* real = schedule_.shapes_only;
+  if (work.step.as<FeedSpec>() == nullptr)
+    view_.reset();  // An open view keeps the source from cleaning up.
   std::visit(
       [&]<typename Spec>(const Spec& spec) {
-        if constexpr (!std::is_same_v<Spec, FeedSpec>) {
-          view_.reset();  // An open view keeps the source from cleaning up.
-          update(work, spec);
-        } else if (schedule_.shapes_only != nullptr) {
-          capture_shape(work, view_for(spec), schedule_.shapes_only->find(work.name()));
-        } else {
+        if constexpr (std::is_same_v<Spec, FeedSpec>) {
+          if (real != nullptr) return capture_shape(work, view_for(spec), real->find(work.name()));
           capture(work, view_for(spec), schedule_.capture, progress_, commit);
+        } else if constexpr (std::is_same_v<Spec, FileFeedSpec>) {
+          if (real != nullptr) return capture_file_shape(work, spec, real->find(work.name()));
+          capture_files(work, spec, progress_);
+        } else {
+          update(work, spec);
         }
       },
       work.step.spec);
@@ -207,6 +213,7 @@ bool Runner::rehearse_turns(std::map<const Turn*, Outcome>& failures) {
 }
 
 Outcomes Runner::rehearse() {
+  schedule_.orders.rehearsal = true;
   if (!ledger_.is_prepared()) {
     Transaction transaction(db_);
     ledger_.prepare();

@@ -27,17 +27,6 @@ Type type_of(Work& work, const Word& expression, const Names& items, const Colum
 
 }  // namespace
 
-std::string Scope::of(const std::string& relation) const {
-  if (is_all()) return relation;
-  // A join, unlike EXISTS, lets the warehouse skip blocks by the range of the keys.
-  return fmt::format("(SELECT r.* FROM {} r JOIN {} k ON {})", relation, keys_.probe,
-                     sql::equal(key_, "r", "k"));
-}
-
-Scope scope_of(Work& work, const std::string& rows, const Names& key) {
-  return {work.temp(fmt::format("SELECT DISTINCT {} FROM {} r", sql::list(key), rows)), key};
-}
-
 std::string Computed::item() const { return sql + " AS " + sql::quote(column.name); }
 
 Columns columns_of(const std::vector<Computed>& computed) {
@@ -65,8 +54,7 @@ std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Col
     } else {
       const Column* renamed = find_column(available, expression->text);
       Computed computed{
-          .column = {.name = name.text,
-                     .zone = (renamed != nullptr ? *renamed : available.back()).zone},
+          .column = {.name = name.text, .zone = zone_of(work, *expression, available)},
           .sql = renamed != nullptr ? sql::quote(renamed->name) : sql::enclosed(expression->text),
           .is_plain = false};
       earlier.push_back(computed.item());
@@ -75,6 +63,13 @@ std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Col
     }
   }
   return bound;
+}
+
+std::string zone_of(const Work& work, const Word& expression, const Columns& available) {
+  for (const Column& column : available) {
+    if (column.type.can_be_time() && expression.mentions(column.name)) return column.zone;
+  }
+  return work.project.zone.name();
 }
 
 std::string bind_condition(Work& work, const Word& condition, const Columns& available,
@@ -107,7 +102,12 @@ std::string roughly_between(const Column& time, Instant from, Instant to) {
 
 std::string comparable(const Work& work, const std::string& value, const Type& type,
                        const Type& key) {
-  return type == key || (type.is_number() && key.is_number()) ? value : work.cast(value, key);
+  if (type == key || (type.is_number() && key.is_number())) return value;
+  std::string converted = work.dialect.try_cast(value, key);
+  if (!key.is_number()) return converted;
+  // A cast would round '6.6' to 7.
+  return fmt::format("CASE WHEN {0} = {1} THEN {0} END", converted,
+                     work.dialect.try_cast(value, {.kind = Kind::Double}));
 }
 
 std::string differ(const Columns& columns, std::string_view left, std::string_view right) {

@@ -5,30 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "model/work.h"
+#include "model/scope.h"
 
 namespace tidemark {
-
-/// The keys that a step recomputes: all of them, or those in a temporary table.
-class Scope {
- public:
-  Scope() = default;
-  Scope(Temp keys, Names key) : keys_(std::move(keys)), key_(std::move(key)) {}
-
-  [[nodiscard]] bool is_all() const { return keys_.name.empty(); }
-  [[nodiscard]] bool is_empty() const { return !is_all() && keys_.rows == 0; }
-  /// The table of keys, each once. Only if not is_all().
-  [[nodiscard]] const std::string& keys() const { return keys_.name; }
-  /// The rows of `relation` that have these keys.
-  [[nodiscard]] std::string of(const std::string& relation) const;
-
- private:
-  Temp keys_;
-  Names key_;
-};
-
-/// The keys that `rows` have.
-Scope scope_of(Work& work, const std::string& rows, const Names& key);
 
 /// A result's column, and the SQL that gives it.
 struct Computed {
@@ -47,6 +26,9 @@ Columns columns_of(const std::vector<Computed>& computed);
 std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Columns& available,
                                    const std::string& owner);
 
+/// The zone of the times that an expression gives: that of the first time which it mentions.
+std::string zone_of(const Work& work, const Word& expression, const Columns& available);
+
 /// A user's condition over `available`, checked and enclosed.
 std::string bind_condition(Work& work, const Word& condition, const Columns& available,
                            const std::string& owner);
@@ -59,7 +41,7 @@ std::string as_of(const Work& work, const std::optional<Column>& time);
 /// the rest without converting them.
 std::string roughly_between(const Column& time, Instant from, Instant to);
 
-/// `value` in a type that compares with `key`.
+/// `value` in a type that compares with `key`; NULL if it can equal no such key.
 std::string comparable(const Work& work, const std::string& value, const Type& type,
                        const Type& key);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/journal.h"
+#include "model/keys.h"
 #include "sql/sql.h"
 
 namespace tidemark {
@@ -36,13 +37,13 @@ std::string converted(const Work& work, const State& old, const Column& column) 
   return work.cast(name, column.type);
 }
 
-/// Chains the changes anew by another key. Those that lack it are no part of any chain.
+/// Chains the changes anew by another key. Those that lack it stay, but in no chain.
 std::string rechained(const Work& work, const std::string& changes) {
   const State& state = work.state;
   return fmt::format(
       R"(
-    SELECT {columns}, _seq, _run, CASE WHEN {keyed} THEN _change ELSE {withdrawn} END,
-           max(_at) OVER w, _captured,
+    SELECT {columns}, _seq, _run, _change,
+           CASE WHEN {keyed} THEN max(_at) OVER w ELSE _at END, _captured,
            CASE WHEN NOT {keyed} OR _change = {withdrawn} OR lead(_seq) OVER w IS NOT NULL
                 THEN coalesce(_until, {position}) END, _absent
     FROM ({changes}) c
@@ -64,6 +65,11 @@ void copy_history(Work& work, const State& old) {
   const std::string changes = fmt::format("SELECT {}, {} FROM {} ORDER BY _seq", join(values),
                                           sql::list(names_of(journal_columns())), journal.table());
   const bool rekeyed = state.key != old.key && !state.is_bag();
+  if (rekeyed) {
+    refuse_bad_keys(work.rows(bad_keys(journal.live(), state.key)), state.key,
+                    "Those rows are already loaded. Choose another `key`, or first load their "
+                    "mended selves with the old one.");
+  }
   const Temp copy = work.temp(rekeyed ? rechained(work, changes) : changes);
   create_journal(work);
   work.db.execute(fmt::format("INSERT INTO {} SELECT * FROM {}", journal.table(), copy.name));

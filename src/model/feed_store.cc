@@ -12,28 +12,6 @@ namespace tidemark {
 
 using namespace fmt::literals;
 
-std::string bad_keys(const std::string& rows, const Names& key) {
-  return fmt::format(
-      "SELECT {0}, count(*) FROM {1} r GROUP BY {0} HAVING count(*) > 1 OR {2} ORDER BY {0} LIMIT "
-      "5",
-      sql::list(key), rows, sql::any(key, "{0} IS NULL"));
-}
-
-void refuse_bad_keys(const Rows& found, const Names& key) {
-  if (found.empty()) return;
-  Names examples;
-  for (const Row& row : found) {
-    const bool null = std::ranges::any_of(row, &Cell::null);
-    examples.push_back(
-        fmt::format("{} rows {} {}", row.back().text, null ? "have" : "share", label(key, row)));
-    if (row.back().integer() == 1) examples.back() = "a row has " + label(key, row);
-  }
-  throw Error(Fault::Data,
-              fmt::format("the key ({}) must be unique and never NULL, but {}", join(key),
-                          join(examples, "; ")),
-              "Mend those rows, or choose another `key`. Nothing was loaded.");
-}
-
 FeedStore::FeedStore(Work& work, ChangeRules rules)
     : work_(work),
       state_(work.state),
@@ -61,6 +39,7 @@ std::string FeedStore::mirror() const {
 
 /// When a row says that it changed, within the beginning of history and the capture time.
 std::string FeedStore::stamp() const {
+  if (as_of_) return sql::literal(*as_of_);
   if (rules_.dated_at_previous_run) return sql::literal(previous_run_);
   std::string now = sql::literal(work_.orders.now);
   const Column* column = find_column(state_.columns, state_.journal.changed_at);
@@ -103,6 +82,10 @@ void FeedStore::fill(Stream rows, bool key_is_certain) {
 /// as long as there are such rows, and otherwise a new number.
 std::string FeedStore::number_rows(const std::string& rows, const Names& by,
                                    const std::string& among) const {
+  if (among == "FALSE") {
+    return fmt::format("SELECT {} + row_number() OVER () AS _row, {} FROM {} r", state_.head,
+                       sql::list(names_of(state_.visible_columns())), rows);
+  }
   return fmt::format(R"(
     SELECT coalesce(h._row, {head} + row_number() OVER (PARTITION BY h._row IS NULL)) AS _row, {values}
     FROM (SELECT *, row_number() OVER ({twins}) AS __twin FROM {rows} t) r
@@ -118,8 +101,9 @@ std::string FeedStore::number_rows(const std::string& rows, const Names& by,
 // These two give the step's columns, `_change`, `_at` and `_absent`, and the `__replaces` and
 // `__was_live` of the key's latest change. A NULL `_change` only corrects that one's `_absent`.
 
-std::string FeedStore::present_changes(const std::string& rows, const std::string& deferred) const {
-  return fmt::format(R"(
+std::string FeedStore::present_changes(const std::string& rows, const Delivery& delivery) const {
+  return fmt::format(
+      R"(
     SELECT * FROM (
       SELECT {columns},
              CASE WHEN r.__deferred THEN NULL
@@ -133,13 +117,13 @@ std::string FeedStore::present_changes(const std::string& rows, const std::strin
             FROM {rows} AS {name}) r
       LEFT JOIN {latest} h ON {same_key}) c
     WHERE _change IS NOT NULL OR __was_absent)",
-                     "columns"_a = sql::list(names_of(state_.columns), "r.{0}"),
-                     "delete"_a = +kDelete, "insert"_a = +kInsert, "update"_a = +kUpdate,
-                     "differ"_a = differ(state_.columns, "r.{0}", "h.{0}"),
-                     "now"_a = sql::literal(work_.orders.now), "deferred"_a = deferred,
-                     "marked"_a = marked(), "stamp"_a = stamp(), "rows"_a = rows,
-                     "name"_a = sql::quote(work_.name()), "latest"_a = journal_.latest(),
-                     "same_key"_a = sql::equal(state_.key, "r", "h"));
+      "columns"_a = sql::list(names_of(state_.columns), "r.{0}"), "delete"_a = +kDelete,
+      "insert"_a = +kInsert, "update"_a = +kUpdate,
+      "differ"_a = differ(state_.columns, "r.{0}", "h.{0}"),
+      "now"_a = sql::literal(work_.orders.now), "deferred"_a = delivery.deferred,
+      "marked"_a = marked() + " OR " + (state_.is_bag() ? "FALSE" : delivery.deleted),
+      "stamp"_a = stamp(), "rows"_a = rows, "name"_a = sql::quote(work_.name()),
+      "latest"_a = journal_.latest(), "same_key"_a = sql::equal(state_.key, "r", "h"));
 }
 
 std::string FeedStore::absent_changes(const std::string& rows, const std::string& covers) const {
@@ -156,7 +140,9 @@ std::string FeedStore::absent_changes(const std::string& rows, const std::string
   return fmt::format(
       " UNION ALL SELECT {0}, CASE WHEN {1} THEN {2} END, {3}, TRUE, _seq, _change < {2}, _absent "
       "FROM {4} h",
-      sql::list(names_of(state_.columns)), deletes, kDelete, sql::literal(work_.orders.now),
+      sql::list(names_of(state_.columns)), deletes, kDelete,
+      fmt::format("CASE WHEN _at < {0} THEN {0} ELSE {1} END",
+                  sql::literal(as_of_.value_or(work_.orders.now)), sql::literal(work_.orders.now)),
       absent.of(journal_.latest()));
 }
 
@@ -173,8 +159,8 @@ void FeedStore::merge(const Delivery& delivery) {
   } else {
     refuse_bad_keys(work_.rows(bad_keys(rows, state_.key)), state_.key);
   }
-  std::string changes = present_changes(rows, delivery.deferred);
-  if (delivery.covers) changes += absent_changes(rows, *delivery.covers);
+  std::string changes = present_changes(rows, delivery);
+  if (delivery.covers && delivery.may_delete) changes += absent_changes(rows, *delivery.covers);
   if (const Temp found = work_.temp(changes); found.rows > 0) apply(found);
 }
 
@@ -224,13 +210,13 @@ Names FeedStore::unfilled() const {
   return names;
 }
 
-void FeedStore::backfill(const Temp& rows) {
+void FeedStore::backfill(const Temp& rows, bool more_to_come) {
   const Names columns = unfilled();
   Names assignments;
   for (const std::string& column : columns) {
     assignments.push_back(fmt::format("{0} = CASE WHEN j._seq > {1} THEN r.{0} ELSE j.{0} END",
                                       sql::quote(column), state_.journal.unfilled.at(column)));
-    state_.journal.unfilled.erase(column);
+    if (!more_to_come) state_.journal.unfilled.erase(column);
   }
   const Names known = without(names_of(state_.visible_columns()), columns);
   work_.db.execute(

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 
 #include "model/journal.h"
+#include "model/keys.h"
 
 namespace tidemark {
 
@@ -15,6 +17,10 @@ struct Delivery {
   std::optional<std::string> covers;
   /// A condition on `rows`, never NULL. Those that meet it exist, but are too young to be taken.
   std::string deferred = "FALSE";
+  /// A condition on `rows`, never NULL. Those that meet it are deletes.
+  std::string deleted = "FALSE";
+  /// False if the rows that it covers may be missing for another reason than that they vanished.
+  bool may_delete = true;
 };
 
 /// Turns deliveries into changes in the journal of the step at work: a feed or an `sql` table.
@@ -37,7 +43,11 @@ class FeedStore {
   /// The columns whose first values backfill() is waiting for.
   [[nodiscard]] Names unfilled() const;
   /// Gives them their values from all of the source's `rows`, back to the beginning.
-  void backfill(const Temp& rows);
+  /// With `more_to_come`, they go on waiting for the rest of the rows.
+  void backfill(const Temp& rows, bool more_to_come = false);
+
+  /// The next deliveries show the source as of that time, which dates their deletes too.
+  void date_changes(Instant at) { as_of_ = std::clamp(at, kBeginning, work_.orders.now); }
 
   /// Fails if the deliveries since the last call look more like an accident than like business.
   void guard_deletes();
@@ -48,7 +58,7 @@ class FeedStore {
   [[nodiscard]] std::string number_rows(const std::string& rows, const Names& by,
                                         const std::string& among) const;
   [[nodiscard]] std::string present_changes(const std::string& rows,
-                                            const std::string& deferred) const;
+                                            const Delivery& delivery) const;
   [[nodiscard]] std::string absent_changes(const std::string& rows,
                                            const std::string& covers) const;
   void apply(const Temp& changes);
@@ -58,14 +68,10 @@ class FeedStore {
   Journal journal_;
   ChangeRules rules_;
   Instant previous_run_;
+  std::optional<Instant> as_of_;
   std::optional<std::string> deleted_when_;
   std::int64_t rows_before_;
   std::int64_t deleted_ = 0;
 };
-
-/// A query for a few keys of `rows` that are NULL or not unique, each followed by its count.
-std::string bad_keys(const std::string& rows, const Names& key);
-/// Fails if that query found any.
-void refuse_bad_keys(const Rows& found, const Names& key);
 
 }  // namespace tidemark

@@ -61,15 +61,17 @@ std::string Journal::states(const Names& columns, const Scope& scope) const {
   }
   const std::string last_live = fmt::format(
       "CASE WHEN _change = {} THEN lag({{0}}, 1, {{0}}) OVER w ELSE {{0}} END AS {{0}}", kDelete);
-  return fmt::format(R"((
+  return fmt::format(
+      R"((
     SELECT * FROM (
       SELECT {key}, {values} _seq, _at AS __from, coalesce(lead(_at) OVER w, {end}) AS __to,
              _change = {delete} AS __gone, _at = first_value(_at) OVER w AS __first
-      FROM {changes} r WHERE _change > {withdrawn} WINDOW w AS (PARTITION BY {key} ORDER BY _seq)) s
+      FROM {changes} r WHERE _change > {withdrawn} AND {keyed}
+      WINDOW w AS (PARTITION BY {key} ORDER BY _seq)) s
     WHERE __from < __to))",
-                     "key"_a = sql::list(state_->key), "values"_a = sql::leading(values, last_live),
-                     "end"_a = sql::literal(kEnd), "delete"_a = +kDelete,
-                     "withdrawn"_a = +kWithdrawn, "changes"_a = scope.of(table_));
+      "key"_a = sql::list(state_->key), "values"_a = sql::leading(values, last_live),
+      "end"_a = sql::literal(kEnd), "delete"_a = +kDelete, "withdrawn"_a = +kWithdrawn,
+      "keyed"_a = sql::all(state_->key, "{0} IS NOT NULL"), "changes"_a = scope.of(table_));
 }
 
 void create_journal(Work& work) {

@@ -4,12 +4,12 @@
 #include <memory>
 #include <string>
 
-#include "model/expressions.h"
+#include "model/work.h"
 
 namespace tidemark {
 
-/// name, key, reason, row, file, line, and `failed`: listed by an attempt that loaded nothing.
-/// While a step has such rows, they stand in for its others.
+/// name, key, reason, row, file, line, opening, closing, and `failed`: listed by an attempt that
+/// loaded nothing. While a step has such rows, they stand in for its others.
 inline constexpr std::string_view kRejectsTable = "_tidemark.rejects";
 
 /// Carries the rejects out of the transaction that is about to be rolled back.
@@ -25,9 +25,14 @@ struct TooManyRejects : Error {
   std::shared_ptr<RowStream> rows;  ///< The columns of kRejectsTable.
 };
 
-/// Replaces the step's rejects for the keys in `scope` with `rejects`, which has the step's key,
-/// `__reason` and `__row`. Throws TooManyRejects if there are then more than `limit` allows.
-void list_rejects(Work& work, const std::string& rejects, const Scope& scope,
-                  const RejectLimit& limit, std::int64_t input_rows);
+/// Takes the step's rejects that meet `condition` off the list.
+void drop_rejects(Work& work, const std::string& condition);
+
+/// `select` gives the columns from `key`, which is a JSON object, to `closing`.
+void add_rejects(Work& work, const std::string& select);
+
+/// The error for `count` rejects, with an example from those that meet `condition`.
+TooManyRejects too_many_rejects(Work& work, std::int64_t count,
+                                const std::string& condition = "TRUE");
 
 }  // namespace tidemark

@@ -23,7 +23,10 @@ std::string query_of(const Work& work, const SqlTableSpec& spec) {
 Columns describe(Work& work, const SqlTableSpec& spec, const std::string& query) {
   try {
     Columns columns = work.db.describe(query);
-    for (Column& column : columns) column.zone = work.project.zone.name();
+    Columns available;
+    for (const std::string& input : work.step.inputs)
+      available.append_range(work.input(input).columns);
+    for (Column& column : columns) column.zone = zone_of(work, {.text = column.name}, available);
     return columns;
   } catch (const InvalidSql& error) {
     throw spec.sql.error(fmt::format("the sql of {} is not valid: {}", work.name(), error.what()),

@@ -18,7 +18,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Storage, {{Storage::Captured, "captured"},
                                        {Storage::Dimension, "dimension"},
                                        {Storage::Calendar, "calendar"},
                                        {Storage::Fact, "fact"},
-                                       {Storage::Rollup, "rollup"}})
+                                       {Storage::Rollup, "rollup"},
+                                       {Storage::Export, "export"}})
 
 // A field that an older release did not write keeps its default.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Column, name, type, zone)
@@ -30,10 +31,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FactState, time, dimensions, com
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WatermarkState, stamp, floor, through, version,
                                                 claim, claim_writers, reconciled_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaptureState, identity, progress, compared_version,
-                                                watermark)
+                                                watermark, has_holdings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExportState, name, files, sequence)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(State, storage, definition, columns, key, rows,
                                                 rejects, run_at, head, floor, positions, journal,
-                                                capture, dimension, fact, published_before)
+                                                capture, dimension, fact, exported,
+                                                published_before)
 
 Columns State::visible_columns() const {
   return pick(columns, without(names_of(columns), {std::string(kRowNumber)}));

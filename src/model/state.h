@@ -25,6 +25,7 @@ enum class Storage : std::uint8_t {
   Calendar,
   Fact,
   Rollup,
+  Export,
 };
 
 struct JournalState {
@@ -67,11 +68,18 @@ struct CaptureState {
   std::int64_t progress = 0;
   std::string compared_version;  ///< What the source showed at the last whole comparison.
   WatermarkState watermark;
+  bool has_holdings = false;  ///< See capture/files/holdings.h.
+};
+
+struct ExportState {
+  std::string name;
+  Names files;                ///< Of the last whole export.
+  std::int64_t sequence = 0;  ///< The number of the last export of changes.
 };
 
 struct State {
   Storage storage = Storage::Captured;
-  std::string definition;
+  std::string definition;  ///< The Step::definition that its rows were made by.
   Columns columns;
   Names key;
   std::int64_t rows = 0;
@@ -89,6 +97,7 @@ struct State {
   CaptureState capture;
   DimensionState dimension;
   FactState fact;
+  ExportState exported;
   std::int64_t published_before = kMinusInfinity;  ///< A rollup's first unpublished period.
 
   [[nodiscard]] bool has_journal() const { return storage <= Storage::Derived; }

@@ -42,6 +42,7 @@ struct Orders {
   bool thorough = false;  ///< Trust no position: compare or recompute everything.
   bool allow_deletes = false;
   bool list_differences = false;
+  bool rehearsal = false;  ///< It will be rolled back, so nothing outside the warehouse may change.
 };
 
 /// The states of the steps that have run, by name.
@@ -78,6 +79,9 @@ class Work {
 
   [[nodiscard]] const std::string& name() const { return step.name.text; }
   [[nodiscard]] bool edited() const { return state.definition != step.definition; }
+
+  /// Treats the entry as edited: what the step holds no longer follows from its position.
+  void start_over() { state.definition.clear(); }
 
   [[nodiscard]] const State* find_state(const std::string& other) const;
   /// The state of a step that this one reads, which has therefore run.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 
 #include "project/graph.h"
 
@@ -14,6 +13,8 @@ class ColumnUse {
       : project_(project), step_(step), input_(input), column_(column) {}
 
   bool operator()(const FeedSpec& /*feed*/) const { return false; }
+  bool operator()(const FileFeedSpec& /*feed*/) const { return false; }
+  bool operator()(const ExportSpec& /*export*/) const { return true; }
   bool operator()(const CalendarSpec& /*calendar*/) const { return false; }
 
   bool operator()(const TableSpec& table) const {
@@ -45,17 +46,8 @@ class ColumnUse {
   }
 
  private:
-  /// Whether a name or an expression has the column as a whole word.
   [[nodiscard]] bool in(const Word& word) const {
-    const std::string text = " " + fold_case(word.text) + " ";
-    const std::string name = fold_case(column_);
-    const auto is_letter = [](unsigned char c) {
-      return std::isalnum(c) != 0 || c == '_' || c > 127;
-    };
-    for (auto at = text.find(name, 1); at != std::string::npos; at = text.find(name, at + 1)) {
-      if (!is_letter(text[at - 1]) && !is_letter(text[at + name.size()])) return true;
-    }
-    return word.text == "*";
+    return word.text == "*" || word.mentions(column_);
   }
 
   [[nodiscard]] bool in(const std::optional<Word>& word) const { return word && in(*word); }

@@ -11,13 +11,31 @@
 namespace tidemark {
 namespace {
 
+constexpr const char* kPlaces = "Files are at file:FOLDER, ftp://, ftps://, sftp:// or s3://.";
+
 class Linker {
  public:
   Linker(const Project& project, Step& step) : project_(project), step_(step) {}
 
   void operator()(FeedSpec& feed) const {
-    const auto sources = project_.sources | std::views::keys | std::ranges::to<Names>();
-    feed.source.text = sources[feed.source.among(sources, "source")];
+    const SourceSpec& found = source(feed.source, false);
+    feed.source.text = found.name.text;
+    // A file cannot say that it is another database, so its path has to.
+    if (found.system == SourceSpec::System::Sqlite) {
+      step_.definition +=
+          fingerprint(std::filesystem::proximate(found.location, project_.folder).string());
+    }
+  }
+  void operator()(FileFeedSpec& feed) const { feed.place = place(feed.source); }
+
+  void operator()(ExportSpec& spec) const {
+    link(spec.from, {"feed", "table", "dimension", "fact", "rollup"});
+    spec.place = place(spec.source);
+    if (!spec.url) return;
+    spec.place.name = step_.name;
+    locate(spec.place, *spec.url, project_.folder);
+    if (!spec.place.holds_files())
+      throw spec.url->error("an export needs a place for files", kPlaces);
   }
 
   void operator()(TableSpec& table) const {
@@ -27,6 +45,21 @@ class Linker {
 
   void operator()(SqlTableSpec& table) const {
     for (Word& input : table.inputs) link(input, {"feed", "table", "dimension", "fact", "rollup"});
+    // It would not run when that one changes.
+    Word query = table.sql;
+    std::erase(query.text, '"');
+    for (const Step& other : project_.steps) {
+      const std::string& name = other.name.text;
+      const Names leads = other.kind == "feed" || other.kind == "table"
+                              ? Names{"staging.", "changes."}
+                              : Names{"from ", "join "};
+      if (&other != &step_ && !contains(step_.inputs, name) &&
+          std::ranges::any_of(leads,
+                              [&](const auto& lead) { return query.mentions(lead + name); })) {
+        throw query.error(fmt::format("the sql of {} reads {}", step_.name.text, name),
+                          "Add that to its `inputs`.");
+      }
+    }
   }
 
   void operator()(DimensionSpec& dimension) const { link(dimension.from, {"feed", "table"}); }
@@ -46,6 +79,20 @@ class Linker {
   }
 
  private:
+  [[nodiscard]] const SourceSpec& source(const Word& name, bool for_files) const {
+    const auto names = project_.sources | std::views::keys | std::ranges::to<Names>();
+    const SourceSpec& found = project_.sources.at(names[name.among(names, "source")]);
+    if (found.unset || found.holds_files() == for_files) return found;
+    throw name.error(fmt::format("source {} holds {}", name.text, for_files ? "tables" : "files"),
+                     for_files ? kPlaces : "Read it with `source` and `files`.");
+  }
+
+  [[nodiscard]] SourceSpec place(const std::optional<Word>& name) const {
+    if (name) return source(*name, true);
+    return {
+        .system = SourceSpec::System::Folder, .location = project_.folder, .zone = project_.zone};
+  }
+
   const Step& link(Word& name, const Names& kinds) const {
     const Step& input = project_.step(name);
     if (!contains(kinds, input.kind)) {
@@ -64,7 +111,7 @@ class Linker {
 /// Rows that are summed must not be left to defaults that give wrong totals for someone.
 void require_explicit_choices(const Project& project, const Step& consumer, const Word& from) {
   const Step& input = project.step(from);
-  if (const auto* feed = input.as<FeedSpec>(); feed != nullptr && !feed->rules.deletes) {
+  if (const ChangeRules* rules = input.feed_rules(); rules != nullptr && !rules->deletes) {
     throw input.name.error(
         fmt::format("feed {} must say what a vanished row means, because {} {} counts its rows",
                     input.name.text, consumer.kind, consumer.name.text),
@@ -86,12 +133,38 @@ void require_explicit_choices(const Project& project, const Step& consumer, cons
 
 }  // namespace
 
+void locate(SourceSpec& source, const Word& url, const std::filesystem::path& folder) {
+  using enum SourceSpec::System;
+  static const std::map<std::string, SourceSpec::System> systems{{"postgresql", Postgres},
+                                                                 {"postgres", Postgres},
+                                                                 {"sqlite", Sqlite},
+                                                                 {"file", Folder},
+                                                                 {"ftp", Ftp},
+                                                                 {"ftps", Ftp},
+                                                                 {"sftp", Sftp},
+                                                                 {"s3", S3}};
+  const std::size_t colon = url.text.find(':');
+  const auto system = systems.find(url.text.substr(0, colon));
+  if (colon == std::string::npos || system == systems.end()) {
+    throw url.error(
+        fmt::format("source {} is of no known kind", source.name.text),
+        fmt::format("Write postgresql://USER@HOST/DATABASE or sqlite:FILE. {}", kPlaces));
+  }
+  source.system = system->second;
+  source.location = url.text;
+  if (source.system == Sqlite || source.system == Folder) {
+    source.location =
+        folder / url.text.substr(colon + (url.text.substr(colon).starts_with("://") ? 3 : 1));
+  }
+}
+
 void link_steps(Project& project) {
   std::set<std::string> names;
   for (const Step& step : project.steps) {
     if (!names.insert(fold_case(step.name.text)).second) {
-      throw step.name.error(fmt::format("the name '{}' is used twice", step.name.text),
-                            "Give every feed, table, dimension, fact and rollup its own name.");
+      throw step.name.error(
+          fmt::format("the name '{}' is used twice", step.name.text),
+          "Give every feed, table, dimension, fact, rollup and export its own name.");
     }
   }
   for (Step& step : project.steps) std::visit(Linker(project, step), step.spec);

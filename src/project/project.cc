@@ -36,25 +36,17 @@ std::int64_t read_memory(const Word& word) {
                    "Write it like 500MB or 2GB, and allow at least 32MB.");
 }
 
-void locate(SourceSpec& source, const Word& url, const std::filesystem::path& folder) {
-  constexpr std::string_view kSqlite = "sqlite:";
-  if (url.text.starts_with("postgresql://") || url.text.starts_with("postgres://")) {
-    source.location = url.text;
-  } else if (url.text.starts_with(kSqlite)) {
-    std::string_view path = std::string_view(url.text).substr(kSqlite.size());
-    if (path.starts_with("//")) path.remove_prefix(2);
-    source.system = SourceSpec::System::Sqlite;
-    source.location = folder / path;
-  } else {
-    throw url.error(fmt::format("source {} is of no known kind", source.name.text),
-                    "Write postgresql://USER@HOST/DATABASE or sqlite:FILE.");
-  }
-}
-
 SourceSpec read_source(const Yaml& entry, const Zone& zone, const std::filesystem::path& folder) {
   SourceSpec source{.name = entry.key(), .zone = zone};
   if (entry.is_mapping()) {
-    entry.allow({"url", "timezone"});
+    entry.allow({"url", "timezone", "known_hosts", "private_key", "ca_file"});
+    const auto path = [&](std::string_view key) {
+      const auto word = entry.word(key);
+      return word ? (folder / word->text).string() : "";
+    };
+    source.known_hosts = path("known_hosts");
+    source.private_key = path("private_key");
+    source.ca_file = path("ca_file");
     source.zone = read_zone(entry, zone);
   }
   const Yaml& written = entry.is_mapping() ? entry.need("url") : entry;
@@ -81,12 +73,20 @@ struct Section {
   Step (*read)(const Yaml&);
 };
 
-constexpr std::array kSections{
-    Section{.kind = "feed", .read = read_feed}, Section{.kind = "table", .read = read_table},
-    Section{.kind = "dimension", .read = read_dimension},
-    Section{.kind = "fact", .read = read_fact}, Section{.kind = "rollup", .read = read_rollup}};
+constexpr std::array kSections{Section{.kind = "feed", .read = read_feed},
+                               Section{.kind = "table", .read = read_table},
+                               Section{.kind = "dimension", .read = read_dimension},
+                               Section{.kind = "fact", .read = read_fact},
+                               Section{.kind = "rollup", .read = read_rollup},
+                               Section{.kind = "export", .read = read_export}};
 
 }  // namespace
+
+const ChangeRules* Step::feed_rules() const {
+  if (const auto* feed = as<FeedSpec>()) return &feed->rules;
+  if (const auto* feed = as<FileFeedSpec>()) return &feed->rules;
+  return nullptr;
+}
 
 const Step& Project::step(const Word& name) const {
   for (const Step& step : steps) {
@@ -100,8 +100,9 @@ const Step& Project::step(const Word& name) const {
 Project parse_project(std::string_view text, const std::filesystem::path& folder) {
   const Yaml root = Yaml::parse(text);
   root.allow({"warehouse", "timezone", "memory", "sources", "feeds", "tables", "dimensions",
-              "facts", "rollups"});
-  Project project{.warehouse = read_warehouse(root, folder), .zone = read_zone(root, Zone{})};
+              "facts", "rollups", "exports"});
+  Project project{
+      .folder = folder, .warehouse = read_warehouse(root, folder), .zone = read_zone(root, Zone{})};
   if (const auto memory = root.word("memory")) project.memory_bytes = read_memory(*memory);
   if (const Yaml* sources = root.find("sources")) {
     for (const Yaml& entry : sources->entries()) {

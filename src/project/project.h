@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "project/file_specs.h"
 #include "project/word.h"
 
 namespace tidemark {
@@ -30,7 +31,7 @@ struct Output {
 using Outputs = std::vector<Output>;
 
 struct SourceSpec {
-  enum class System : std::uint8_t { Postgres, Sqlite };
+  enum class System : std::uint8_t { Postgres, Sqlite, Folder, Ftp, Sftp, S3 };
 
   Word name;
   System system = System::Postgres;
@@ -38,6 +39,12 @@ struct SourceSpec {
   Zone zone;
   /// Why there is no location. Only commands that read the source mind.
   std::optional<Error> unset;
+  // Paths, or empty for the usual ones.
+  std::string known_hosts;
+  std::string private_key;
+  std::string ca_file;
+
+  [[nodiscard]] bool holds_files() const { return system >= System::Folder; }
 };
 
 /// How a result that is read again and again becomes changes.
@@ -88,6 +95,22 @@ struct RejectLimit {
     return static_cast<double>(rejects) <=
            (percent ? most * static_cast<double>(rows) / 100 : most);
   }
+};
+
+struct FileFeedSpec {
+  std::optional<Word> source;
+  SourceSpec place;  ///< That source, or the project's folder.
+  Words patterns;
+  FileLayout layout;
+  bool dumps = false;  ///< Each file is the whole table.
+  bool dated_by_name = false;
+  Duration settle{};
+  std::optional<Word> where;
+  Words columns;
+  Words exclude;
+  Pairs rename;  ///< The feed's name, then the file's.
+  ChangeRules rules;
+  RejectLimit reject_limit;
 };
 
 struct TableSpec {
@@ -158,10 +181,22 @@ struct RollupSpec {
   std::optional<Duration> max_span;
 };
 
+struct ExportSpec {
+  Word from;
+  std::optional<Word> source;
+  std::optional<Word> url;
+  SourceSpec place;  ///< That source or URL, or the project's folder.
+  std::string file;
+  FileFormat format = FileFormat::Csv;
+  std::int64_t parts = 1;
+  bool changes_only = false;
+};
+
 struct Step {
   Word name;
-  std::string kind;  ///< feed, table, dimension, fact or rollup.
-  std::variant<FeedSpec, TableSpec, SqlTableSpec, DimensionSpec, CalendarSpec, FactSpec, RollupSpec>
+  std::string kind;  ///< feed, table, dimension, fact, rollup or export.
+  std::variant<FeedSpec, FileFeedSpec, TableSpec, SqlTableSpec, DimensionSpec, CalendarSpec,
+               FactSpec, RollupSpec, ExportSpec>
       spec;
   /// Changes when an edit of the entry may change its rows.
   std::string definition;
@@ -172,9 +207,13 @@ struct Step {
   [[nodiscard]] const Spec* as() const {
     return std::get_if<Spec>(&spec);
   }
+
+  /// Null unless it is a feed.
+  [[nodiscard]] const ChangeRules* feed_rules() const;
 };
 
 struct Project {
+  std::filesystem::path folder;
   std::filesystem::path warehouse;
   Zone zone;
   std::optional<std::int64_t> memory_bytes;

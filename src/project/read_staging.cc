@@ -7,23 +7,7 @@
 namespace tidemark {
 namespace {
 
-Names rule_keys() { return {"key", "changed_at", "deletes", "deleted_when"}; }
 Names watermark_keys() { return {"watermark", "lookback", "reconcile", "window", "lag"}; }
-
-ChangeRules read_rules(const Yaml& entry) {
-  ChangeRules rules{.key = entry.words("key"),
-                    .changed_at = entry.word("changed_at"),
-                    .deleted_when = entry.word("deleted_when")};
-  if (rules.changed_at && rules.changed_at->text == "previous_run") {
-    rules.changed_at.reset();
-    rules.dated_at_previous_run = true;
-  }
-  if (const auto deletes = entry.word("deletes")) {
-    rules.deletes =
-        static_cast<ChangeRules::Deletes>(deletes->among({"apply", "keep"}, "value of deletes"));
-  }
-  return rules;
-}
 
 WatermarkSpec read_watermark(const Yaml& entry) {
   WatermarkSpec spec{.column = entry.need("watermark").word(),
@@ -65,8 +49,8 @@ void read_origin(const Yaml& entry, FeedSpec& feed) {
   const bool is_query = entry.find("query") != nullptr;
   if (from.has_value() == is_query || (from && entry.find("source") != nullptr)) {
     throw entry.key().error(
-        fmt::format("feed {} must read one table or one query", entry.key().text),
-        "Give either `from: SOURCE.TABLE`, or `source` and `query`.");
+        fmt::format("feed {} must read one table, one query or files", entry.key().text),
+        "Give `from: SOURCE.TABLE`, or `source` and `query`, or `files`.");
   }
   if (!from) {
     feed.source = entry.need("source").word();
@@ -99,16 +83,6 @@ LookupSpec read_lookup(const Yaml& entry) {
   return lookup;
 }
 
-RejectLimit read_reject_limit(const Word& word) {
-  if (word.text == "unlimited") return {.most = std::numeric_limits<double>::infinity()};
-  const bool percent = word.text.ends_with('%');
-  const auto most =
-      parse_number<double>(trim(word.text.substr(0, word.text.size() - (percent ? 1 : 0))));
-  if (most && *most >= 0) return {.most = *most, .percent = percent};
-  throw word.error(fmt::format("'{}' is not a reject_limit", word.text),
-                   "Write a count such as 100, a share such as 1%, or unlimited.");
-}
-
 Step read_sql_table(const Yaml& entry) {
   entry.allow(Names{"sql", "inputs"} + rule_keys());
   std::ignore = entry.need("inputs");
@@ -120,8 +94,38 @@ Step read_sql_table(const Yaml& entry) {
 
 }  // namespace
 
+Names rule_keys() { return {"key", "changed_at", "deletes", "deleted_when"}; }
+
+ChangeRules read_rules(const Yaml& entry) {
+  ChangeRules rules{.key = entry.words("key"),
+                    .changed_at = entry.word("changed_at"),
+                    .deleted_when = entry.word("deleted_when")};
+  if (rules.changed_at && rules.changed_at->text == "previous_run") {
+    rules.changed_at.reset();
+    rules.dated_at_previous_run = true;
+  }
+  if (const auto deletes = entry.word("deletes")) {
+    rules.deletes =
+        static_cast<ChangeRules::Deletes>(deletes->among({"apply", "keep"}, "value of deletes"));
+  }
+  return rules;
+}
+
+RejectLimit read_reject_limit(const Yaml& entry) {
+  const Word word = entry.word("reject_limit").value_or(Word{.text = "0"});
+  if (word.text == "unlimited") return {.most = std::numeric_limits<double>::infinity()};
+  const bool percent = word.text.ends_with('%');
+  const auto most =
+      parse_number<double>(trim(word.text.substr(0, word.text.size() - (percent ? 1 : 0))));
+  if (most && *most >= 0) return {.most = *most, .percent = percent};
+  throw word.error(fmt::format("'{}' is not a reject_limit", word.text),
+                   "Write a count such as 100, a share such as 1%, or unlimited.");
+}
+
 Step read_feed(const Yaml& entry) {
-  entry.allow(Names{"from", "source", "query", "columns", "exclude", "where", "rename", "capture"} +
+  if (entry.find("files") != nullptr) return read_file_feed(entry);
+  entry.allow(Names{"from", "source", "query", "columns", "exclude", "where", "rename", "capture",
+                    "files"} +
               rule_keys() + watermark_keys());
   FeedSpec feed{.where = entry.word("where").value_or(Word{}).text,
                 .columns = entry.words("columns"),
@@ -140,11 +144,9 @@ Step read_feed(const Yaml& entry) {
     }
   }
   // Only what decides which rows the feed has: an edit of these makes it read everything again.
-  std::string definition;
-  for (const char* key : {"from", "source", "query", "where", "deletes", "deleted_when"}) {
-    if (const Yaml* part = entry.find(key)) definition += key + part->canonical();
-  }
-  return {.spec = std::move(feed), .definition = definition};
+  return {.spec = std::move(feed),
+          .definition = entry.canonical({"from", "source", "query", "where", "columns", "exclude",
+                                         "rename", "deletes", "deleted_when"})};
 }
 
 Step read_table(const Yaml& entry) {
@@ -156,7 +158,7 @@ Step read_table(const Yaml& entry) {
   if (const Yaml* lookups = entry.find("lookups")) {
     for (const Yaml& lookup : lookups->items()) table.lookups.push_back(read_lookup(lookup));
   }
-  if (const auto limit = entry.word("reject_limit")) table.reject_limit = read_reject_limit(*limit);
+  table.reject_limit = read_reject_limit(entry);
   return {.spec = std::move(table), .definition = entry.canonical()};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <set>
 
 namespace tidemark {
@@ -9,6 +10,18 @@ namespace tidemark {
 Error Word::error(const std::string& problem, const std::string& remedy) const {
   return {Fault::Usage,
           line == 0 ? problem : fmt::format("tidemark.yml, line {}: {}", line, problem), remedy};
+}
+
+bool Word::mentions(std::string_view name) const {
+  const std::string padded = " " + fold_case(text) + " ";
+  const std::string word = fold_case(name);
+  const auto is_letter = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c > 127;
+  };
+  for (auto at = padded.find(word, 1); at != std::string::npos; at = padded.find(word, at + 1)) {
+    if (!is_letter(padded[at - 1]) && !is_letter(padded[at + word.size()])) return true;
+  }
+  return false;
 }
 
 std::size_t Word::among(const Names& known, std::string_view what) const {

@@ -17,6 +17,9 @@ struct Word {
 
   [[nodiscard]] Error error(const std::string& problem, const std::string& remedy = {}) const;
 
+  /// Whether it has `name` as a whole word, in any letter case.
+  [[nodiscard]] bool mentions(std::string_view name) const;
+
   /// Its position among `known`. `what` completes "there is no …", as in "column".
   [[nodiscard]] std::size_t among(const Names& known, std::string_view what) const;
   /// The column of `owner` that it names.

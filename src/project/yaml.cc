@@ -30,6 +30,10 @@ std::string hide_variables(std::string_view text) {
   return hidden.append(text);
 }
 
+bool is_unclosed(std::string_view text) {
+  return std::ranges::count(text, '(') > std::ranges::count(text, ')') && !text.contains('\'');
+}
+
 Word expand_variables(const Word& word) {
   Word expanded{.line = word.line};
   std::string_view rest = word.text;
@@ -55,6 +59,8 @@ Word expand_variables(const Word& word) {
 /// Copies yaml-cpp's graph into a tree. Aliases can make that endless, hence the limits.
 class Yaml::Converter {
  public:
+  explicit Converter(std::string_view text) : text_(text) {}
+
   Yaml convert(const YAML::Node& node, const Word& key, int depth) {
     Yaml yaml;
     yaml.key_ = key;
@@ -65,6 +71,11 @@ class Yaml::Converter {
                       fmt::format("Keep to {} levels.", kMaxDepth));
     }
     if (node.IsScalar()) yaml.form_ = Form::Value;
+    // In `null_if: NULL` the word is meant, which the parser has already turned into nothing.
+    if (node.IsNull() && key.text == "null_if") {
+      const auto at = std::min<std::size_t>(node.Mark().pos, text_.size());
+      yaml.value_.text = same_name(text_.substr(at, 4), "null") ? text_.substr(at, 4) : "NULL";
+    }
     if (node.IsSequence()) {
       yaml.form_ = Form::List;
       for (const auto& item : node) yaml.children_.push_back(convert(item, key, depth + 1));
@@ -91,7 +102,11 @@ class Yaml::Converter {
         throw key.error("a name is missing", "Write `name: value`.");
       }
       Yaml value = convert(entry.second, key, depth);
-      if (key.text == "<<") {
+      // In {…}, YAML cuts `decimal(10,2)` at its comma.
+      if (value.form_ == Form::Nothing && !entries.empty() &&
+          is_unclosed(entries.back().value_.text)) {
+        entries.back().value_.text += "," + key.text;
+      } else if (key.text == "<<") {
         for (const Yaml& base : value.items()) merged.append_range(base.entries());
       } else if (seen.insert(key.text).second) {
         entries.push_back(std::move(value));
@@ -105,13 +120,14 @@ class Yaml::Converter {
     return entries;
   }
 
+  std::string_view text_;
   std::size_t size_ = 0;
 };
 
 Yaml Yaml::parse(std::string_view text) {
   try {
-    return Converter{}.convert(YAML::Load(hide_variables(text)), {.text = "the project", .line = 1},
-                               0);
+    const std::string hidden = hide_variables(text);
+    return Converter(hidden).convert(YAML::Load(hidden), {.text = "the project", .line = 1}, 0);
   } catch (const YAML::Exception& error) {
     throw Word{.line = std::max(error.mark.line, 0) + 1}.error(
         "this is not valid YAML: " + error.msg,
@@ -128,8 +144,14 @@ Word Yaml::word() const {
   return expand_variables(value_);
 }
 
+Word Yaml::verbatim() const {
+  return form_ == Form::Value || (form_ == Form::Nothing && !value_.text.empty())
+             ? expand_variables(value_)
+             : word();
+}
+
 std::vector<Yaml> Yaml::items() const {
-  if (form_ == Form::List || form_ == Form::Nothing) return children_;
+  if (form_ == Form::List || (form_ == Form::Nothing && value_.text.empty())) return children_;
   return {*this};
 }
 
@@ -143,6 +165,9 @@ void Yaml::allow(const Names& keys) const {
   for (const Yaml& entry : entries()) {
     const Word& key = entry.key_;
     if (std::ranges::contains(keys, key.text)) continue;
+    if (key.text.contains('@')) {  // The end of a password, which must not be shown.
+      throw key.error("a comma splits a URL", "Inside {…}, put quotes around it.");
+    }
     throw key.error(fmt::format("unknown key '{}' in {}", key.text, key_.text),
                     entry.form_ == Form::Nothing && key.text.contains(')')
                         ? "Inside {…}, put quotes around a value that holds a comma."
@@ -212,8 +237,16 @@ Pairs Yaml::pairs(std::string_view key) const {
   return pairs;
 }
 
+std::string Yaml::canonical(const Names& keys) const {
+  std::string text;
+  for (const std::string& key : keys) {
+    if (const Yaml* part = find(key)) text += key + part->canonical();
+  }
+  return text;
+}
+
 std::string Yaml::canonical() const {
-  if (form_ == Form::Value) return fmt::format("{:?}", expand_variables(value_).text);
+  if (!value_.text.empty()) return fmt::format("{:?}", expand_variables(value_).text);
   Names parts;
   for (const Yaml& child : children_) parts.push_back(child.key_.text + ":" + child.canonical());
   return "[" + join(parts) + "]";

@@ -25,6 +25,8 @@ class Yaml {
 
   /// A single value, with each `${NAME}` replaced from the environment.
   [[nodiscard]] Word word() const;
+  /// Like word(), but it may be blank, and a bare NULL is that text.
+  [[nodiscard]] Word verbatim() const;
   /// The items of a list. Anything else is a list of one, and nothing is a list of none.
   [[nodiscard]] std::vector<Yaml> items() const;
   /// The entries of a mapping, in order.
@@ -46,6 +48,8 @@ class Yaml {
 
   /// The content without layout or comments.
   [[nodiscard]] std::string canonical() const;
+  /// The same for some of a mapping's entries.
+  [[nodiscard]] std::string canonical(const Names& keys) const;
 
  private:
   enum class Form : std::uint8_t { Nothing, Value, List, Mapping };

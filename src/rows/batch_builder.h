@@ -21,6 +21,9 @@ namespace tidemark {
 /// Collects decoded values into batches of bounded size, laid out as arrow_schema() says.
 class BatchBuilder {
  public:
+  /// DuckDB writes whole row groups of this size straight to disk, without merging them first.
+  static constexpr std::int64_t kMaxRows = 122'880;
+
   explicit BatchBuilder(const Columns& columns);
 
   arrow::ArrayBuilder& column(std::size_t index) { return *builders_[index]; }
@@ -37,8 +40,6 @@ class BatchBuilder {
   Batch finish();
 
  private:
-  // DuckDB writes whole row groups of this size straight to disk, without merging them first.
-  static constexpr std::int64_t kMaxRows = 122'880;
   static constexpr std::size_t kMaxBytes = std::size_t{32} << 20;
 
   std::shared_ptr<arrow::Schema> schema_;

@@ -172,6 +172,16 @@ Rows to_rows(RowStream& stream, const Zone& zone) {
   return rows;
 }
 
+std::string csv_line(const Row& row) {
+  Names fields;
+  for (const Cell& cell : row) {
+    const bool is_plain = cell.null() || (!cell.text.empty() &&
+                                          cell.text.find_first_of(",\"\r\n") == std::string::npos);
+    fields.push_back(is_plain ? cell.text : delimited(cell.text, '"'));
+  }
+  return join(fields, ",");
+}
+
 std::string label(const Names& names, const Row& row) {
   Names parts;
   for (std::size_t i = 0; i < names.size(); ++i) parts.push_back(names[i] + "=" + row[i].shown());

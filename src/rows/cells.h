@@ -45,6 +45,9 @@ using Rows = std::vector<Row>;
 Rows to_rows(const Batch& batch, const Zone& zone);
 Rows to_rows(RowStream& stream, const Zone& zone);
 
+/// NULL is an empty field, and empty text is `""`.
+std::string csv_line(const Row& row);
+
 /// `a=1, b='x'`, from the first cells of `row`.
 std::string label(const Names& names, const Row& row);
 

@@ -4,7 +4,6 @@
 #include <arrow/buffer.h>
 #include <arrow/record_batch.h>
 
-#include <deque>
 #include <numeric>
 
 #include "rows/arrow_support.h"
@@ -27,9 +26,26 @@ class Generated final : public RowStream {
 
 }  // namespace
 
+Stream generated(Columns columns, std::move_only_function<Batch()> next) {
+  return std::make_unique<Generated>(std::move(columns), std::move(next));
+}
+
+Stream replayed(Columns columns, std::vector<Batch> batches) {
+  return generated(std::move(columns),
+                   [batches = std::move(batches), next = std::size_t{0}] mutable {
+                     return next < batches.size() ? std::move(batches[next++]) : nullptr;
+                   });
+}
+
+Stream buffered(Stream rows, Columns columns) {
+  std::vector<Batch> batches;
+  while (Batch batch = rows->next()) batches.push_back(std::move(batch));
+  return replayed(std::move(columns), std::move(batches));
+}
+
 Stream numbered(Stream rows, std::string column, std::int64_t first) {
   Columns columns = rows->columns() + Columns{{.name = column, .type = {.kind = Kind::BigInt}}};
-  return std::make_unique<Generated>(
+  return generated(
       std::move(columns), [rows = std::move(rows), column = std::move(column), first] mutable {
         Batch batch = rows->next();
         if (!batch) return batch;
@@ -44,21 +60,9 @@ Stream numbered(Stream rows, std::string column, std::int64_t first) {
 
 Stream observed(Stream rows, std::function<void(std::int64_t)> observer) {
   Columns columns = rows->columns();
-  return std::make_unique<Generated>(std::move(columns),
-                                     [rows = std::move(rows), observer = std::move(observer)] {
-                                       Batch batch = rows->next();
-                                       if (batch) observer(batch->num_rows());
-                                       return batch;
-                                     });
-}
-
-Stream buffered(Stream rows, Columns columns) {
-  std::deque<Batch> batches;
-  while (Batch batch = rows->next()) batches.push_back(std::move(batch));
-  return std::make_unique<Generated>(std::move(columns), [batches = std::move(batches)] mutable {
-    if (batches.empty()) return Batch{};
-    Batch batch = std::move(batches.front());
-    batches.pop_front();
+  return generated(std::move(columns), [rows = std::move(rows), observer = std::move(observer)] {
+    Batch batch = rows->next();
+    if (batch) observer(batch->num_rows());
     return batch;
   });
 }

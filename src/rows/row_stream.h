@@ -45,6 +45,12 @@ struct Misfit : Error {
   Type needed;
 };
 
+/// A stream whose batches come from a function.
+Stream generated(Columns columns, std::move_only_function<Batch()> next);
+
+/// A stream of batches that are at hand.
+Stream replayed(Columns columns, std::vector<Batch> batches);
+
 /// Reads `rows` on a thread of its own, a few batches ahead. Its errors come out of next().
 Stream read_ahead(Stream rows);
 

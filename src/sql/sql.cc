@@ -5,12 +5,6 @@
 namespace tidemark::sql {
 namespace {
 
-std::string delimited(std::string_view text, char mark) {
-  std::string result(1, mark);
-  for (const char letter : text) result.append(letter == mark ? 2 : 1, letter);
-  return result + mark;
-}
-
 std::string repeat(const Names& names, std::string_view pattern, std::string_view separator) {
   Names parts;
   for (const std::string& name : names) {

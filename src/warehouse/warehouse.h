@@ -16,6 +16,15 @@ struct InvalidSql : Error {
   explicit InvalidSql(const std::string& problem) : Error(Fault::Warehouse, problem) {}
 };
 
+/// How rows are written to a file.
+struct Unloading {
+  Columns columns;
+  FileFormat format = FileFormat::Parquet;
+  Packing packing = Packing::None;
+  bool tabs = false;
+  std::map<std::string, std::string> notes;  ///< For a format that has room for them.
+};
+
 /// One connection. After a statement fails inside a transaction, only rollback() may follow.
 class Warehouse {
  public:
@@ -33,6 +42,9 @@ class Warehouse {
   /// may then have been inserted, and the transaction can go on.
   virtual std::int64_t ingest(const std::string& into, const std::string& values,
                               RowStream& rows) = 0;
+  /// Writes `rows`, which may follow FROM, to a file on this machine.
+  virtual void unload(const std::string& rows, const Unloading& how,
+                      const std::filesystem::path& path) = 0;
   /// The tables and views of a schema; of the default schema if `schema` is empty.
   virtual Names tables(const std::string& schema) = 0;
 

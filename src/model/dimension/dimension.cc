@@ -32,7 +32,7 @@ class DimensionUpdate {
   void run() {
     const TableLayout table = layout();
     refuse_clashes();
-    if (table.columns != work_.state.columns) work_.state.definition.clear();
+    if (table.columns != work_.state.columns) work_.start_over();
     const bool all = work_.must_recompute();
     if (!all && !work_.has_news() && !is_due()) return probe("shortcut.nothing_due");
     if (shape_.effective) refuse_null_members(all);
@@ -112,11 +112,12 @@ class DimensionUpdate {
     for (const Ask& ask : asks_) {
       Names values;
       for (std::size_t i = 0; i < key_.size(); ++i) {
-        values.push_back(work_.cast(sql::quote(ask.columns[i].name), key_[i].type));
+        const Column& asked = ask.columns[i];
+        values.push_back(work_.cast(
+            comparable(work_, sql::quote(asked.name), asked.type, key_[i].type), key_[i].type));
       }
-      queries += fmt::format(" UNION ALL SELECT {} FROM {} r WHERE {}", join(values),
-                             unseen_rows(work_, ask, all),
-                             sql::all(names_of(ask.columns), "{0} IS NOT NULL"));
+      queries += fmt::format(" UNION ALL SELECT {} FROM {} r WHERE {} IS NOT NULL", join(values),
+                             unseen_rows(work_, ask, all), join(values, " IS NOT NULL AND "));
     }
     return queries;
   }

@@ -45,8 +45,9 @@ class RollupUpdate {
     const bool lost = std::ranges::any_of(
         shape_.joined(), [&](const auto& role) { return work_.lost_track_of(role.dimension); });
     const std::int64_t before = published_so_far();
-    if (lost || layout.columns != work_.state.columns) work_.state.definition.clear();
+    if (lost || layout.columns != work_.state.columns) work_.start_over();
     const std::int64_t bound = work_.state.published_before = next_bound(before);
+    work_.state.key = layout.identity;
     Target target(work_, layout);
     if (work_.must_recompute()) {
       target.write(shape_.aggregate(fmt::format("(SELECT * FROM ({}) r WHERE {})",

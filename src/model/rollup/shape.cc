@@ -66,9 +66,11 @@ void RollupShape::bind_groups(const Columns& available) {
   for (const Output& by : spec_.by) {
     const Word& written = by.expression.value_or(by.name);
     const std::size_t dot = written.text.find('.');
-    const bool is_attribute = dot != std::string::npos && !written.text.contains('(') &&
-                              find_column(available, written.text) == nullptr &&
-                              !same_name(written.text.substr(0, dot), spec_.from.text);
+    const bool is_attribute =
+        dot != std::string::npos &&
+        (!by.expression || written.text.find_first_of("()<>=+-*/|'") == std::string::npos) &&
+        find_column(available, written.text) == nullptr &&
+        !same_name(written.text.substr(0, dot), spec_.from.text);
     if (!is_attribute) {
       groups_.append_range(bind_outputs(work_, {by}, available, spec_.from.text));
       continue;

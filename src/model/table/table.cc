@@ -37,7 +37,7 @@ class TableUpdate {
         fmt::format("(SELECT * FROM {} WHERE __to = {} AND NOT __gone AND __reason IS NOT NULL)",
                     pieces.name, sql::literal(kEnd));
     refuse_ambiguity(standing);
-    list_rejects(work_, with_rows(standing), scope, spec_.reject_limit, input_.state().rows);
+    list_rejects(standing, scope);
     const bool single =
         scope.is_all() && !input_.state().journal.superseded &&
         pieces.rows == work_.value("SELECT count(*) FROM " + input_.table()).integer();
@@ -69,7 +69,7 @@ class TableUpdate {
     state.columns = columns_;
     state.key = key_;
     state.journal = {.changed_at = changed_at};
-    state.definition.clear();
+    work_.start_over();
     create_journal(work_);
   }
 
@@ -160,13 +160,21 @@ class TableUpdate {
         join(checking), join(Names{sql::list(passed)} + computing), pieces, sql::quote(from_));
   }
 
-  /// Gives each of the `rejected` pieces its input's row, as JSON.
-  std::string with_rows(const std::string& rejected) {
-    return fmt::format(
-        "(SELECT {}, p.__reason, r.__row FROM {} p JOIN (SELECT *, {} AS __row FROM {} r) r ON {})",
-        sql::list(key_, "p.{0}"), rejected,
-        work_.dialect.json_object(names_of(input_.state().visible_columns())),
-        scope_of(work_, rejected, key_).of(input_.live()), sql::equal(key_, "p", "r"));
+  void list_rejects(const std::string& rejected, const Scope& scope) {
+    const std::string key = work_.dialect.json_object(key_);
+    drop_rejects(work_, scope.is_all()
+                            ? "TRUE"
+                            : fmt::format("key IN (SELECT {} FROM {})", key, scope.keys()));
+    add_rejects(
+        work_,
+        fmt::format("SELECT r.__key, p.__reason, r.__row, NULL, NULL, NULL, NULL FROM {} p "
+                    "JOIN (SELECT *, {} AS __key, {} AS __row FROM {} r) r ON {}",
+                    rejected, key,
+                    work_.dialect.json_object(names_of(input_.state().visible_columns())),
+                    scope_of(work_, rejected, key_).of(input_.live()), sql::equal(key_, "p", "r")));
+    const std::int64_t count = work_.state.rejects;
+    if (!spec_.reject_limit.allows(count, input_.state().rows))
+      throw too_many_rejects(work_, count);
   }
 
   void refuse_ambiguity(const std::string& rejected) {

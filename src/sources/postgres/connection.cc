@@ -18,16 +18,16 @@ constexpr const char* kSessionSettings = R"(
 
 /// libpq quotes the parts of a URL that it cannot use, and those may be the password.
 void require_clean_url(const SourceSpec& spec) {
-  const std::string_view url = spec.location;
-  const std::string_view before_options = url.substr(0, url.find('='));
-  const std::size_t at = before_options.find('@');
-  PQconninfoOption* options = PQconninfoParse(spec.location.c_str(), nullptr);
-  const bool parsed = options != nullptr;
-  PQconninfoFree(options);
-  const bool one_login =
-      at == std::string_view::npos || (at == before_options.rfind('@') &&
-                                       std::ranges::count(before_options.substr(0, at), '/') == 2);
-  if (parsed && one_login) return;
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(
+      PQconninfoParse(spec.location.c_str(), nullptr), PQconninfoFree);
+  bool is_clean = options != nullptr;
+  for (const auto* option = options.get(); is_clean && option->keyword != nullptr; ++option) {
+    const std::string_view key = option->keyword;
+    const std::string_view value = option->val == nullptr ? "" : option->val;
+    if (key == "port") is_clean = value.find_first_not_of("0123456789,") == std::string_view::npos;
+    if (key == "host" || key == "dbname") is_clean = !value.contains('@');
+  }
+  if (is_clean) return;
   throw spec.name.error(fmt::format("the URL of source {} is not valid", spec.name.text),
                         "Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE. In a password, "
                         "write @ as %40, / as %2F and % as %25.");

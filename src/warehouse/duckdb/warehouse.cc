@@ -11,6 +11,7 @@
 #include "sql/sql.h"
 #include "warehouse/duckdb/dialect.h"
 #include "warehouse/duckdb/session.h"
+#include "warehouse/duckdb/unload.h"
 
 namespace tidemark {
 namespace {
@@ -65,6 +66,10 @@ class DuckWarehouse final : public Warehouse {
     return session_.execute_over(rows, view,
                                  fmt::format("INSERT INTO {} SELECT {} FROM (SELECT {} FROM {})",
                                              into, values, join(typed), sql::quote(view)));
+  }
+
+  void unload(const std::string& rows, const Unloading& how, const fs::path& path) override {
+    execute(duckdb::unload_statement(*dialect_, rows, how, path));
   }
 
   Names tables(const std::string& schema) override {

@@ -1,0 +1,267 @@
+#include "capture/files/file_feed.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/probe.h"
+#include "capture/files/file_columns.h"
+#include "capture/files/holdings.h"
+#include "model/feed_shape.h"
+#include "model/rejects.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+using Files = std::map<std::string, FileStatus>;
+
+ChangeRules rules_of(const FileFeedSpec& spec) {
+  ChangeRules rules = spec.rules;
+  // That field is obeyed without being named.
+  if (rules.deleted_when && rules.deleted_when->text.starts_with(kChangeField))
+    rules.deleted_when.reset();
+  return rules;
+}
+
+std::string no_match(const FileFeedSpec& spec) {
+  return fmt::format("no file matches {}", spec.patterns.front().text);
+}
+
+FileInput input_for(const FileFeedSpec& spec, const std::string& name, LocalFile file,
+                    const Columns& held) {
+  return {.name = name,
+          .file = std::move(file),
+          .layout = &spec.layout,
+          .zone = spec.place.zone,
+          .expected = FileColumns::expected(spec, held)};
+}
+
+/// Gives a feed that has seen no file the columns that it declares.
+void conform_to_declaration(Work& work, const FileFeedSpec& spec, FeedStore& store) {
+  Columns fields;
+  for (const FieldSpec& field : spec.layout.fields)
+    fields.push_back({.name = field.name.text, .type = field.type});
+  const auto is_declared = [&](const Word& name) {
+    return find_column(fields, name.text) != nullptr;
+  };
+  if (fields.empty() || !std::ranges::all_of(spec.rules.key, is_declared)) {
+    throw Error(Fault::Source, no_match(spec) + " that could give the feed its columns",
+                "Check `files`, or declare the `fields` so that it can start empty.");
+  }
+  const FileColumns shape(work, {}, input_for(spec, work.name(), {}, {}), fields, {});
+  store.conform(shape.columns, shape.key);
+}
+
+Instant date_in(const FileInput& input, const Zone& zone) {
+  const std::string name = std::filesystem::path(input.name).filename();
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    std::string digits = name.substr(at, 10);
+    std::erase_if(digits,
+                  [](char letter) { return letter == '-' || letter == '_' || letter == '.'; });
+    if (digits.size() < 8 || !parse_number<unsigned>(digits.substr(0, 8)) || digits < "19")
+      continue;
+    const auto day = parse_time(digits.substr(0, 8).insert(6, "-").insert(4, "-"));
+    if (day) return day->instant(zone);
+  }
+  throw input.error(0, "its name has no date, which `changed_at: file_name` needs",
+                    "Name it like sales-2025-03-01.csv.");
+}
+
+class FileCapture {
+ public:
+  FileCapture(Work& work, const FileFeedSpec& spec, Progress& progress)
+      : work_(work),
+        spec_(spec),
+        progress_(progress),
+        place_(open_place(spec.place)),
+        store_(work, rules_of(spec)),
+        inventory_(work),
+        holdings_(work, store_, inventory_, spec.rules.deletes == ChangeRules::Deletes::Keep),
+        reads_all_(work.orders.thorough || work.edited()) {}
+
+  void run() {
+    for (const auto& [name, status] : files_to_look_at()) look_at(name, status);
+    holdings_.finish();
+    if (work_.state.columns.empty()) conform_to_declaration(work_, spec_, store_);
+    store_.guard_deletes();
+  }
+
+ private:
+  Files files_to_look_at() {
+    Files files = matching_files(*place_, spec_);
+    if (files.empty()) progress_.notice(no_match(spec_));
+    std::erase_if(files, [&](const auto& file) {
+      const Inventory::Entry* known = inventory_.find(file.first);
+      return !reads_all_ && known != nullptr && !known->signature.empty() &&
+             known->signature == file.second.signature;
+    });
+    const Names growing = drop_unsettled(*place_, spec_.settle, files, progress_);
+    // A dump that is passed over could never be applied.
+    if (spec_.dumps && !growing.empty())
+      files.erase(files.upper_bound(growing.front()), files.end());
+    return files;
+  }
+
+  void look_at(const std::string& name, const FileStatus& status) {
+    FileInput input = input_for(spec_, name, place_->fetch(name), work_.state.visible_columns());
+    const std::string content = input.file.content();
+    const Inventory::Entry* known = inventory_.find(name);
+    const bool is_same = known != nullptr && known->content == content;
+    FileRows file{.name = name, .is_new = known == nullptr};
+    file.id = inventory_.record(name, status.signature, content);
+    if (is_same && !reads_all_) return;
+    if (spec_.dumps && !inventory_.after(name).empty()) {
+      if (!is_same) progress_.notice(name + " is not applied, since a later dump has been loaded");
+      return;
+    }
+    if (spec_.dated_by_name) store_.date_changes(date_in(input, work_.project.zone));
+    while (true) {
+      try {
+        load(input, file);
+        break;
+      } catch (const NewField& field) {
+        input.expected.push_back(field.name);
+      }
+    }
+    const auto after = place_->status(name);
+    if (after && (after->size != status.size || after->modified != status.modified)) {
+      throw input.error(0, "it changed while it was being read",
+                        "Run again once it is complete, or raise `settle`.");
+    }
+  }
+
+  void load(const FileInput& input, FileRows file) {
+    const auto reader = open_reader(input);
+    const State before = work_.state;
+    // A file with nothing in it says nothing of the columns.
+    const Columns fields = reader->fields().empty() ? before.visible_columns() : reader->fields();
+    if (fields.empty()) return;
+    const FileColumns shape(work_, before.visible_columns(), input, fields, reader->key());
+    const Columns columns = fit_to_history(work_, shape.columns);
+    store_.conform(columns, shape.key);
+    holdings_.conform(before);
+
+    Rejects rejects;
+    Stream rows = renamed(reader->read(shape.wanted, shape.wanted_key, rejects), columns);
+    const bool is_plain =
+        !shape.tells_changes && !spec_.where &&
+        std::ranges::equal(rows->columns(), columns, {}, &Column::type, &Column::type);
+    if (store_.journal().empty() && file.id == 1 && is_plain) {
+      probe("shortcut.empty_feed");
+      const std::int64_t head = work_.state.head;
+      store_.fill(std::move(rows), false);
+      note_rejects(rejects, work_.state.head - head, file);
+      return;
+    }
+    file.rows = work_.temp(*rows);
+    file.rows = work_.temp(typed(file.rows, columns, shape.tells_changes));
+    if (!shape.key.empty())
+      refuse_bad_keys(work_.rows(bad_keys(file.rows.name, shape.key)), shape.key);
+    note_rejects(rejects, file.rows.rows, file);
+    if (!store_.unfilled().empty()) store_.backfill(file.rows, reads_all_);
+    if (!spec_.dumps) return holdings_.take(file);
+    store_.merge({.rows = file.rows,
+                  .covers = "NOT " + file.is_spared,
+                  .deleted = "__gone",
+                  .may_delete = file.may_delete});
+    store_.guard_deletes();
+  }
+
+  Stream renamed(Stream rows, const Columns& columns) {
+    Columns named = rows->columns();
+    for (std::size_t i = 0; i < columns.size(); ++i) named[i].name = columns[i].name;
+    return read_ahead(observed(generated(named, [rows = std::move(rows)] { return rows->next(); }),
+                               [this](std::int64_t count) { progress_.rows_read(count); }));
+  }
+
+  /// The query for FileRows::rows.
+  std::string typed(const Temp& rows, const Columns& columns, bool tells_changes) {
+    Names values;
+    for (const Column& column : columns) {
+      const std::string name = sql::quote(column.name);
+      values.push_back(work_.cast(name, column.type) + " AS " + name);
+    }
+    return fmt::format(
+        "SELECT * FROM (SELECT {}, {} AS __gone FROM {}) AS {} WHERE {}", join(values),
+        tells_changes ? fmt::format("coalesce(lower({}) = 'delete', FALSE)", kChangeField)
+                      : "FALSE",
+        rows.name, sql::quote(work_.name()),
+        spec_.where ? bind_condition(work_, *spec_.where, columns, work_.name()) : "TRUE");
+  }
+
+  /// Lists the file's rejects in place of its former ones, and of those that it mends.
+  void note_rejects(Rejects& rejects, std::int64_t good_rows, FileRows& file) {
+    const bool keyed = !work_.state.is_bag();
+    const Names key = keyed ? work_.state.key : Names{};
+    const std::string key_text = keyed ? work_.dialect.json_object(key) : "NULL";
+    const std::string name = sql::literal(file.name);
+    std::string stale = spec_.dumps ? "TRUE" : "file = " + name;
+    if (keyed && file.rows.rows > 0) {
+      stale += fmt::format(" OR ((file < {} OR {}) AND key IN (SELECT {} FROM {}))", name,
+                           file.is_new, key_text, file.rows.name);
+    }
+    drop_rejects(work_, stale);
+    if (rejects.count == 0) return;
+
+    for (std::size_t i = 0; i < key.size(); ++i) rejects.columns[i].name = key[i];
+    const Temp listed = work_.temp(*replayed(rejects.columns, std::move(rejects.batches)));
+    const std::string is_told = keyed ? sql::all(key, "{0} IS NOT NULL") : "FALSE";
+    add_rejects(
+        work_,
+        fmt::format("SELECT CASE WHEN {} THEN {} END, __reason, __row, {}, __line, {}, {} FROM {}",
+                    is_told, key_text, name, sql::literal(rejects.opening),
+                    sql::literal(rejects.closing), listed.name));
+    if (!spec_.reject_limit.allows(rejects.count, rejects.count + good_rows)) {
+      throw too_many_rejects(work_, rejects.count, "file = " + name);
+    }
+    file.may_delete =
+        work_.rows(fmt::format("SELECT 1 FROM {} WHERE NOT {} LIMIT 1", listed.name, is_told))
+            .empty();
+    if (keyed)
+      file.is_spared = fmt::format("({0}) IN (SELECT {0} FROM {1} WHERE {2})", sql::list(key),
+                                   listed.name, is_told);
+  }
+
+  Work& work_;
+  const FileFeedSpec& spec_;
+  Progress& progress_;
+  std::unique_ptr<Place> place_;
+  FeedStore store_;
+  Inventory inventory_;
+  Holdings holdings_;
+  bool reads_all_;
+};
+
+}  // namespace
+
+void capture_files(Work& work, const FileFeedSpec& spec, Progress& progress) {
+  FileCapture(work, spec, progress).run();
+  for (const Column& column : work.state.columns) work.state.journal.unfilled.erase(column.name);
+}
+
+void capture_file_shape(Work& work, const FileFeedSpec& spec, const State* past) {
+  const auto place = open_place(spec.place);
+  Files files = matching_files(*place, spec);
+  const bool is_unchanged = past != nullptr && past->definition == work.step.definition;
+  // Of a server's files, the newest must do, and none if the feed has its columns.
+  if (spec.place.system != SourceSpec::System::Folder && !files.empty()) {
+    files.erase(files.begin(), is_unchanged ? files.end() : std::prev(files.end()));
+  }
+  Columns columns = past == nullptr ? Columns{} : past->visible_columns();
+  Names key = past == nullptr || past->is_bag() ? Names{} : past->key;
+  for (const auto& [name, status] : files) {
+    const FileInput input = input_for(spec, name, place->fetch(name), columns);
+    const auto reader = open_reader(input);
+    if (reader->fields().empty()) continue;
+    const FileColumns shape(work, columns, input, reader->fields(), reader->key());
+    columns = shape.columns;
+    key = shape.key;
+  }
+  FeedStore store(work, rules_of(spec));
+  if (columns.empty()) return conform_to_declaration(work, spec, store);
+  if (spec.where) bind_condition(work, *spec.where, columns, work.name());
+  store.conform(columns, key);
+}
+
+}  // namespace tidemark

@@ -1,0 +1,92 @@
+#include "capture/files/inventory.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "base/interrupt.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+
+std::map<std::string, FileStatus> matching_files(Place& place, const FileFeedSpec& spec) {
+  std::map<std::string, FileStatus> files;
+  for (const Word& pattern : spec.patterns) {
+    for (const std::string& name : match_names(place, pattern.text)) {
+      if (const auto status = place.status(name)) files[name] = *status;
+    }
+  }
+  return files;
+}
+
+Names drop_unsettled(Place& place, Duration settle, std::map<std::string, FileStatus>& files,
+                     Progress& progress) {
+  Names young;
+  for (const auto& [name, status] : files) {
+    // A server tells its times in whole seconds.
+    const Duration age = clock_now() - status.modified.value_or(clock_now());
+    if (settle > Duration{0} && age < settle + std::chrono::seconds{1}) young.push_back(name);
+  }
+  if (young.empty()) return young;
+  progress.notice(fmt::format("waiting {} s, since {} may still be growing",
+                              settle / std::chrono::seconds{1}, young.front()));
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, interruption(), settle, [] { return false; });
+  throw_if_interrupted();
+
+  std::erase_if(young, [&](const std::string& name) {
+    const auto status = place.status(name);
+    FileStatus& before = files[name];
+    if (!status || status->size != before.size || status->modified != before.modified) return false;
+    before = *status;
+    return true;
+  });
+  for (const std::string& name : young) {
+    files.erase(name);
+    progress.notice(name + " is still being written, and is left for the next run");
+  }
+  return young;
+}
+
+Inventory::Inventory(Work& work) : work_(work), table_(private_table(work.name(), "files")) {
+  work.db.execute(
+      fmt::format("CREATE TABLE IF NOT EXISTS {} (id INTEGER, name VARCHAR, signature VARCHAR, "
+                  "content VARCHAR)",
+                  table_));
+  for (const Row& row : work.rows("SELECT name, id, signature, content FROM " + table_)) {
+    entries_[row[0].text] = {
+        .id = row[1].integer(), .signature = row[2].text, .content = row[3].text};
+  }
+}
+
+const Inventory::Entry* Inventory::find(const std::string& name) const {
+  const auto found = entries_.find(name);
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+std::vector<std::int64_t> Inventory::after(const std::string& name) const {
+  std::vector<std::int64_t> ids;
+  for (auto later = entries_.upper_bound(name); later != entries_.end(); ++later)
+    ids.push_back(later->second.id);
+  return ids;
+}
+
+std::int64_t Inventory::record(const std::string& name, const std::string& signature,
+                               const std::string& content) {
+  Entry& entry = entries_[name];
+  if (entry.id == 0) {
+    entry.id = std::ssize(entries_);
+  } else {
+    work_.db.execute(fmt::format("DELETE FROM {} WHERE id = {}", table_, entry.id));
+  }
+  entry.signature = signature;
+  entry.content = content;
+  work_.db.execute(fmt::format("INSERT INTO {} VALUES ({}, {}, {}, {})", table_, entry.id,
+                               sql::literal(name), sql::literal(signature), sql::literal(content)));
+  return entry.id;
+}
+
+}  // namespace tidemark
