@@ -43,6 +43,8 @@ dependencies:
   - pyyaml
   - openpyxl
   - openssh
+  - pyasynchat
+  - pyasyncore
   - pyftpdlib
   - pyopenssl
   - seaweedfs
