@@ -43,8 +43,6 @@ dependencies:
   - pyyaml
   - openpyxl
   - openssh
-  - pyasynchat
-  - pyasyncore
   - pyftpdlib
   - pyopenssl
   - seaweedfs
@@ -54,3 +52,6 @@ dependencies:
       - duckdb==1.5.1
       - psycopg[binary]==3.*
       - pytz
+      # pyftpdlib needs these, and conda-forge has neither.
+      - pyasynchat
+      - pyasyncore
