@@ -17,6 +17,7 @@ namespace tidemark {
 namespace {
 
 constexpr std::size_t kBlockSize = std::size_t{1} << 19;
+constexpr std::string_view kBom = "\uFEFF";
 
 template <typename Value>
 Value checked(const FileInput& input, arrow::Result<Value> result) {
@@ -98,7 +99,7 @@ TextInput::TextInput(const FileInput& input, bool raw)
       is_utf8_(same_name(input.layout->encoding, "UTF-8")) {
   arrow::util::InitializeUTF8();
   widen();
-  constexpr std::string_view kBom = "\uFEFF";
+
   if (window().starts_with(kBom)) consume(kBom.size());
   for (std::int64_t count = 0; count < input.layout->skip; ++count) {
     const auto line = next_line();
@@ -110,10 +111,10 @@ TextInput::TextInput(const FileInput& input, bool raw)
 void TextInput::append_decoded(bool at_end) {
   std::string_view rest = undecoded_;
   const std::size_t before = text_.size();
-  bool valid = true;
+  bool valid = is_utf8_ || before > 0 || line_ > 1 || !rest.starts_with(kBom);
   if (raw_ || (is_utf8_ && arrow::util::ValidateUTF8(rest))) {
     text_ += std::exchange(rest, {});
-  } else {
+  } else if (valid) {
     valid = transcoder_.convert(rest, text_) && (rest.empty() || !at_end);
   }
   // No text has a NUL, but UTF-16 that is taken for another encoding is full of them.

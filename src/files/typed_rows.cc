@@ -35,6 +35,14 @@ class TypedRows final : public FileReader {
         fields_.push_back(
             {.name = names_.back(), .type = declared != nullptr ? declared->type : Type{}});
     }
+    // In whatever order the file has them, the declared fields come as they were declared.
+    auto next = input_.layout->fields.begin();
+    for (Column& field : fields_) {
+      if (next == input_.layout->fields.end() || declaration_of(input_, field.name) == nullptr)
+        continue;
+      field = {.name = next->name.text, .type = next->type};
+      ++next;
+    }
   }
 
   [[nodiscard]] const Columns& fields() const override { return fields_; }

@@ -107,6 +107,7 @@ class Delimited final : public RecordReader {
       header_ = best.rows[*best.header];
       name_slots(input, header_, *this);
       opening += text_.window().substr(0, best.ends[*best.header]);
+      header_is_quoted_ = opening.contains(delimited(header_.front(), '"'));
       text_.consume(best.ends[*best.header]);
     } else if (input.layout->header && !best.rows.empty() && !input.layout->fields.empty()) {
       throw no_header(input, best.rows);
@@ -166,11 +167,10 @@ class Delimited final : public RecordReader {
 
   /// An empty row, or the header again, as in files that were joined end to end.
   [[nodiscard]] bool is_filler(std::span<const Field> fields) const {
-    const bool is_lone_text =
-        fields.size() == 1 && slots.size() == 1 && fields[0].form == Field::Form::Quoted;
-    return (!is_lone_text &&
-            std::ranges::all_of(
-                fields, [](const Field& field) { return trim_blanks(field.text).empty(); })) ||
+    // Quotes that the header does without are meant.
+    if (!header_is_quoted_ && fields.front().form == Field::Form::Quoted) return false;
+    return std::ranges::all_of(
+               fields, [](const Field& field) { return trim_blanks(field.text).empty(); }) ||
            (fields.size() > 1 && std::ranges::equal(fields, header_, {}, &Field::text));
   }
 
@@ -203,6 +203,7 @@ class Delimited final : public RecordReader {
   TextInput text_;
   char delimiter_ = ',';
   Names header_;
+  bool header_is_quoted_ = false;
   Block block_;  // It lies at the start of the window.
   std::size_t row_ = 0;
   std::size_t careful_bytes_ = 0;  // How much is still to be read a record at a time.

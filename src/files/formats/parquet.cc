@@ -8,6 +8,7 @@
 #include <parquet/file_reader.h>
 
 #include "base/interrupt.h"
+#include "files/field_reader.h"
 #include "files/formats/formats.h"
 #include "files/input.h"
 #include "rows/batch_builder.h"
@@ -52,12 +53,15 @@ std::optional<Type> type_of(const arrow::DataType& type) {
   return list;
 }
 
+Rows cells_of(const std::shared_ptr<arrow::Array>& array) {
+  const auto schema = arrow::schema({arrow::field("", array->type())});
+  return to_rows(arrow::RecordBatch::Make(schema, array->length(), {array}), Zone{});
+}
+
 /// The slow way, for UUIDs and for types that have no counterpart.
 std::shared_ptr<arrow::Array> as_text(const std::shared_ptr<arrow::Array>& array, bool is_uuid) {
-  const auto schema = arrow::schema({arrow::field("", array->type())});
   arrow::StringBuilder builder;
-  for (const Row& row :
-       to_rows(arrow::RecordBatch::Make(schema, array->length(), {array}), Zone{})) {
+  for (const Row& row : cells_of(array)) {
     must(row[0].null() ? builder.AppendNull()
                        : builder.Append(row[0].text.substr(is_uuid ? 2 : 0)));
   }
@@ -136,8 +140,33 @@ class Parquet final : public FileReader {
                            suggest(declared.name.text, names_of(fields_)));
       }
       *found = {.name = declared.name.text, .type = declared.type};
-      stored_[found - fields_.begin()].name = declared.name.text;
+      Column& stored = stored_[found - fields_.begin()];
+      // A cast could round, so what is no mere widening is read as a text file's field would be.
+      if (wider(stored.type, declared.type) != declared.type)
+        reread_[declared.name.text] = &declared;
+      stored = {.name = found->name,
+                .type = reread_.contains(found->name) ? found->type : stored.type};
     }
+  }
+
+  [[nodiscard]] std::shared_ptr<arrow::Array> reread(
+      const std::shared_ptr<arrow::Array>& array, const FieldSpec& declared,
+      const std::shared_ptr<arrow::DataType>& type) const {
+    const auto builder = must(arrow::MakeBuilder(type));
+    FieldReader reader(input_, &declared);
+    for (const Row& row : cells_of(array)) {
+      const Cell& cell = row.front();
+      const Complaint complaint = reader.read(
+          {.text = cell.text,
+           .form = cell.form == Cell::Form::Text ? Field::Form::Bare : Field::Form::Machine});
+      if (!complaint.empty()) {
+        throw input_.error(
+            0, fmt::format("field {}: {:?} {}", declared.name.text, cell.text, complaint),
+            "Declare another type for it, or none, and convert it in a table.");
+      }
+      reader.append(*builder);
+    }
+    return must(builder->Finish());
   }
 
   [[nodiscard]] std::shared_ptr<arrow::Array> convert(
@@ -148,6 +177,7 @@ class Parquet final : public FileReader {
     std::shared_ptr<arrow::Array> array = batch.column(static_cast<int>(*index));
     if (const auto* extended = dynamic_cast<const arrow::ExtensionArray*>(array.get()))
       array = extended->storage();
+    if (reread_.contains(column.name)) return reread(array, *reread_.at(column.name), type);
     if (column.type.is(Kind::Uuid))
       return as_text(must(arrow::compute::Cast(*array, arrow::binary())), true);
     if (!type_of(*array->type())) return as_text(array, false);
@@ -164,6 +194,7 @@ class Parquet final : public FileReader {
   LocalFile file_;
   std::unique_ptr<parquet::arrow::FileReader> reader_;
   std::shared_ptr<arrow::Schema> schema_;
+  std::map<std::string, const FieldSpec*> reread_;
   Columns stored_;  // As they are streamed.
   Columns fields_;  // As they are meant.
 };

@@ -43,7 +43,10 @@ class Xml final : public RecordReader {
   Origin origin() override {
     const std::unique_ptr<xmlChar, xmlFreeFunc> text(xmlTextReaderReadOuterXml(xml_.reader()),
                                                      xmlFree);
-    return {.line = xmlGetLineNo(node_), .raw = std::string(XmlStream::view(text.get()))};
+    // An element has 16 bits for its line, but the text before it knows where it ended.
+    constexpr std::int64_t kLastLine = 65'535;
+    return {.line = node_->line < kLastLine ? node_->line : std::max(text_line_, kLastLine),
+            .raw = std::string(XmlStream::view(text.get()))};
   }
 
  private:
@@ -57,7 +60,9 @@ class Xml final : public RecordReader {
   bool next_record() {
     if (node_ != nullptr) xml_.each_inside([] {});
     const std::string& wanted = input_.layout->record;
-    while (xml_.next_element()) {
+    while (xml_.next()) {
+      if (xml_.at_text()) text_line_ = xmlGetLineNo(xmlTextReaderCurrentNode(xml_.reader()));
+      if (!xml_.at(XML_READER_TYPE_ELEMENT)) continue;
       record_bytes_ = 0;
       if (wanted.empty() ? xml_.depth() == 1
                          : same_name(xml_.name(), wanted.substr(wanted.find(':') + 1)))
@@ -116,6 +121,7 @@ class Xml final : public RecordReader {
   XmlStream xml_;
   NamedFields fields_;
   const xmlNode* node_ = nullptr;
+  std::int64_t text_line_ = 0;
   std::string problem_;
   Names others_;  // Elements that are no records.
 };

@@ -100,9 +100,12 @@ class DuckWarehouse final : public Warehouse {
 
  private:
   void configure(const Project& project) {
-    // A subquery that two scans share keeps each from skipping blocks by its own filter, and a
-    // shared expression is lifted out of the TRY that guards it.
-    session_.execute("SET disabled_optimizers = 'common_subplan,common_subexpressions'");
+    // A subquery that two scans share keeps each from skipping blocks by its own filter. A shared
+    // expression is lifted out of the TRY that guards it. The rewrite of `row_number() = 1` fails
+    // with an internal error over joins.
+    session_.execute(
+        "SET disabled_optimizers = "
+        "'common_subplan,common_subexpressions,top_n_window_elimination'");
     // DuckDB's own default is 80% of the machine's or the container's memory.
     const std::string half =
         "split_part(current_setting('memory_limit'), ' ', 1)::DOUBLE * 50 / 80 || "
