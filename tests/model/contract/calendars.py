@@ -31,7 +31,7 @@ def describe(day: date) -> Row:
 class Calendar(Keyed):
     def __init__(self, name: str, entry: Entry) -> None:
         super().__init__(name, entry)
-        self.range: dict[str, date] = {}
+        self.made_for: object = None
         self.days: set[date] = set()
 
     def surrogate_for(self, member: Key, instant: datetime, run: Run) -> int:
@@ -39,9 +39,10 @@ class Calendar(Keyed):
         return 0 if member[0] is None else day_number(run.zones.day(member[0]))
 
     def load(self, run: Run) -> None:
-        if self.range != self.entry["calendar"]:
-            self.range = self.entry["calendar"]
-            first, last = self.range["from"], self.range["to"]
+        declared = self.entry["calendar"]
+        if self.made_for != (declared, run.zones.project):
+            self.made_for = (declared, run.zones.project)
+            first, last = declared["from"], declared["to"]
             self.days = {first + timedelta(days=n) for n in range((last - first).days + 1)}
         self.days |= {run.zones.day(time) for (time,) in requests(self.name, run)}
         self.rows = [{self.surrogate_key: day_number(day)} | describe(day) for day in self.days]
