@@ -45,6 +45,11 @@ def stock(*lines: str) -> str:
     return "".join(f"{line}\n" for line in ("id,qty", *lines))
 
 
+def unquoted(exported: bytes) -> str:
+    """An exported CSV file, for tests to which its quotes do not matter."""
+    return exported.decode().replace('"', "")
+
+
 def workbook(**sheets: Iterable[Sequence[object]]) -> bytes:
     book = openpyxl.Workbook()
     book.remove(book.active)

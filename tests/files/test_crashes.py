@@ -4,7 +4,7 @@ import itertools
 import shutil
 from pathlib import Path
 
-from tests.files.samples import STOCK, stock
+from tests.files.samples import STOCK, stock, unquoted
 from tests.harness.drop import Drop
 from tests.harness.probes import killed_at_write
 from tests.harness.project import Project
@@ -17,7 +17,7 @@ BEFORE, AFTER = ["1,5", "2,6"], ["2,7", "3,8"]
 
 
 def lines(path: Path) -> list[str]:
-    return sorted(path.read_text().splitlines()[1:])
+    return sorted(unquoted(path.read_bytes()).splitlines()[1:])
 
 
 def test_a_run_killed_at_each_write(drop: Drop, tmp_path: Path) -> None:

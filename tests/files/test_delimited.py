@@ -88,8 +88,8 @@ def test_a_quote_that_never_closes_swallows_no_rows_in_silence(drop: Drop) -> No
 
 
 def test_a_blank_header_name_is_a_column_only_if_it_has_values(drop: Drop) -> None:
-    assert drop.load("a.csv", "id,,note,\n1,x,a,\n") == [("1", "x", "a")]
-    assert list(drop.columns()) == ["id", "column2", "note"]
+    drop.load("a.csv", "id,,note,\n1,x,a,\n")
+    assert drop.project.query("FROM staging.item") == [{"id": "1", "column2": "x", "note": "a"}]
 
 
 def test_a_declared_field_that_the_header_lacks_is_named(drop: Drop) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from tests.files.samples import STOCK, stock, unpacked
+from tests.files.samples import STOCK, stock, unpacked, unquoted
 from tests.harness.drop import Drop
 
 
@@ -25,14 +25,13 @@ def names(folder: Path) -> list[str]:
 
 
 def body(path: Path) -> list[str]:
-    return sorted(path.read_text().splitlines()[1:])
+    return sorted(unquoted(path.read_bytes()).splitlines()[1:])
 
 
 def test_csv_tells_null_from_empty_text(drop: Drop) -> None:
     path = export(drop)
-    content = 'id,a,b,c\n1,,"","x,""y"""\n'
-    drop.load("a.csv", content)
-    assert path.read_text() == content
+    drop.load("a.csv", 'id,a,b,c\n1,,"","x,""y"""\n', fields={"id": "integer"})
+    assert path.read_text() == '"id","a","b","c"\n1,,"","x,""y"""\n'
 
 
 def test_json_lines_have_json_types(drop: Drop) -> None:
@@ -46,13 +45,13 @@ def test_json_lines_have_json_types(drop: Drop) -> None:
 def test_text_may_be_packed(drop: Drop, packing: str) -> None:
     path = export(drop, f"stock.tsv.{packing}")
     load(drop, "1,5")
-    assert unpacked(path.read_bytes(), packing) == b"id\tqty\n1\t5\n"
+    assert unquoted(unpacked(path.read_bytes(), packing)) == "id\tqty\n1\t5\n"
 
 
 def test_format_overrides_the_extension(drop: Drop) -> None:
     path = export(drop, "stock.dat", format="csv")
     load(drop, "1,5")
-    assert path.read_text() == stock("1,5")
+    assert unquoted(path.read_bytes()) == stock("1,5")
 
 
 def test_an_export_is_a_step(drop: Drop) -> None:
@@ -78,7 +77,7 @@ def test_it_is_written_only_when_there_is_a_reason(drop: Drop) -> None:
     assert is_written_by("run")
     path.unlink()
     drop.run()
-    assert (path.read_text(), names(path.parent)) == (stock("1,6"), ["stock.csv"])
+    assert (unquoted(path.read_bytes()), names(path.parent)) == (stock("1,6"), ["stock.csv"])
 
 
 def test_a_failed_input_leaves_the_export_as_it_was(drop: Drop) -> None:
@@ -86,18 +85,18 @@ def test_a_failed_input_leaves_the_export_as_it_was(drop: Drop) -> None:
     load(drop, "1,5")
     drop.put("a.csv", stock("1,6", "2,x"))
     drop.fail()
-    assert path.read_text() == stock("1,5")
+    assert unquoted(path.read_bytes()) == stock("1,5")
 
 
 def test_a_failed_export_is_written_by_the_next_run(drop: Drop) -> None:
     path = export(drop)
     obstacle = drop.put("out", "a file where the folder should be")
     drop.put("a.csv", stock("1,5"))
-    drop.declare()
+    drop.declare(fields=STOCK)
     assert [step["status"] for step in drop.fail("out").rows()] == ["ok", "failed"]
     obstacle.unlink()
     drop.run()
-    assert path.read_text() == stock("1,5")
+    assert unquoted(path.read_bytes()) == stock("1,5")
 
 
 def test_parts_share_the_rows_and_a_key_stays_in_its_part(drop: Drop) -> None:
@@ -125,7 +124,7 @@ def test_changes_only_writes_a_numbered_file_for_each_run_with_changes(drop: Dro
     drop.run()
     load(drop, "1,5", "2,9", "4,8")
     assert names(folder) == ["stock-000001.csv", "stock-000002.csv"]
-    assert (folder / "stock-000001.csv").read_text().startswith("id,qty,_change\n")
+    assert unquoted((folder / "stock-000001.csv").read_bytes()).startswith("id,qty,_change\n")
     assert body(folder / "stock-000001.csv") == ["1,5,insert", "2,6,insert", "3,7,insert"]
     assert body(folder / "stock-000002.csv") == ["2,9,update", "3,,delete", "4,8,insert"]
 

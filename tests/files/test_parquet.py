@@ -41,12 +41,10 @@ def test_fields_convert(drop: Drop) -> None:
     assert rows == [(7, Decimal("2.50"), date(2025, 3, 4), "8")]
 
 
-def test_a_value_that_does_not_convert_is_rejected(drop: Drop) -> None:
-    content = parquet("FROM (VALUES (1, '5'), (2, 'many')) AS stock(id, qty)")
-    assert drop.load("a.parquet", content, fields={"qty": "integer"}, reject_limit=1) == [(1, 5)]
-    [reject] = drop.rejects()
-    assert "qty" in reject["reason"]
-    assert "many" in reject["row"]
+@pytest.mark.parametrize("value", ["'many'", "2.5"])
+def test_a_value_that_does_not_convert_fails_the_step(drop: Drop, value: str) -> None:
+    content, shown = parquet(f"SELECT {value} AS qty"), value.strip("'")
+    drop.refuse("a.parquet", content, "a.parquet", "qty", shown, fields={"qty": "integer"})
 
 
 def test_a_later_file_may_have_a_wider_type_and_another_order(drop: Drop) -> None:

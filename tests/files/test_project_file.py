@@ -25,8 +25,8 @@ FEED_MISTAKES: dict[str, tuple[dict[str, Any], str]] = {
 EXPORT_MISTAKES: dict[str, tuple[dict[str, Any], str]] = {
     "input": ({"from": "itme", "to": "a.csv"}, "item"),
     "no target": ({"from": "item"}, "to"),
-    "extension": ({"from": "item", "to": "a.dat"}, "format"),
-    "parts": ({"from": "item", "to": "a.csv", "parts": 0}, "parts"),
+    "format": ({"from": "item", "to": "a.dat", "format": "parqet"}, "parquet"),
+    "parts": ({"from": "item", "to": "a.csv", "parts": 0}, "from 1"),
 }
 
 

@@ -144,12 +144,11 @@ def test_raw_rejects_are_in_the_feeds_encoding(drop: Drop) -> None:
     assert drop.raw_rejects() == "编号,数量\n2,很多\n".encode("GBK")
 
 
-def test_raw_rejects_of_files_with_different_headers_are_not_misread(drop: Drop) -> None:
+def test_raw_rejects_of_files_with_different_headers_are_not_mixed(drop: Drop) -> None:
     drop.put("a.csv", "id,qty\n1,many\n")
     drop.put("b.csv", "qty,id\nmany,2\n")
     drop.declare(fields=STOCK, key="id", reject_limit=1)
     drop.run()
-    drop.put("c.csv", drop.raw_rejects().replace(b"many", b"6"))
-    drop.run()
-    assert (1, 6) in drop.rows()
-    assert set(drop.rows()) <= {(1, 6), (2, 6)}
+    drop.project.command("rejects", "item", "--raw").expect(2, "a.csv", "b.csv", "--file")
+    chosen = drop.project.command("rejects", "item", "--raw", "--file", "b.csv").expect(0)
+    assert chosen.stdout == "qty,id\nmany,2\n"

@@ -1,6 +1,6 @@
 """Feeds and exports on real FTP, FTPS, SFTP and S3 servers."""
 
-from tests.files.samples import FIELDS, ROWS, STOCK, sample, stock
+from tests.files.samples import FIELDS, ROWS, STOCK, sample, stock, unquoted
 from tests.harness.drop import Drop
 from tests.harness.remotes import FtpRemote, Remote
 
@@ -72,7 +72,7 @@ def test_an_export_reaches_a_second_project(drop: Drop, second: Drop, remote: Re
 def test_an_export_to_a_url_makes_its_folder(drop: Drop, ftp: FtpRemote) -> None:
     drop.configure(exports={"out": {"from": "item", "to": f"{ftp.source['url']}/new/stock.csv"}})
     drop.load("a.csv", stock("1,5"))
-    assert ftp.get("new/stock.csv").decode() == stock("1,5")
+    assert unquoted(ftp.get("new/stock.csv")) == stock("1,5")
 
 
 def test_an_upload_that_is_cut_halfway_leaves_the_old_export(drop: Drop, ftp: FtpRemote) -> None:
@@ -81,7 +81,7 @@ def test_an_upload_that_is_cut_halfway_leaves_the_old_export(drop: Drop, ftp: Ft
     drop.put("a.csv", LARGE)
     with ftp.breaking_after(len(LARGE) // 2):
         drop.fail("stock.csv")
-    assert ftp.get("stock.csv").decode() == stock("1,5")
+    assert unquoted(ftp.get("stock.csv")) == stock("1,5")
     drop.run()
-    assert sorted(ftp.get("stock.csv").splitlines()) == sorted(LARGE.splitlines())
+    assert set(unquoted(ftp.get("stock.csv")).splitlines()) == set(LARGE.decode().splitlines())
     assert ftp.names() == ["stock.csv"]

@@ -102,7 +102,7 @@ def test_a_wrong_private_key_is_refused(drop: Drop, sftp: SftpRemote, tmp_path: 
     new_key(tmp_path / "other_key")
     sftp.source["private_key"] = str(tmp_path / "other_key")
     offer_a_file(drop, sftp)
-    drop.fail("127.0.0.1")
+    drop.fail("server", "password or key")
 
 
 def test_sftp_defaults_to_the_users_own_files(drop: Drop, sftp: SftpRemote) -> None:

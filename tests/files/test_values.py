@@ -82,9 +82,7 @@ def test_a_point_is_ambiguous_where_the_type_has_fewer_than_three_places(drop: D
 
 
 def test_a_point_is_ambiguous_among_decimal_commas(drop: Drop) -> None:
-    results = read(drop, "double", ["1.234", "2,5"])
-    assert "`decimal" in str(results["1.234"])
-    assert results["2,5"] == 2.5
+    drop.refuse("a.csv", "n;x\n1;1.234\n2;2,5\n", "1.234", "`decimal", fields={"x": "double"})
 
 
 @pytest.mark.parametrize(("mark", "other"), [(".", ","), (",", ".")])
@@ -146,8 +144,9 @@ def test_timestamps(drop: Drop) -> None:
     assert_read(drop, "timestamp", expected)
 
 
-def test_a_timestamp_does_not_drop_an_offset(drop: Drop) -> None:
-    assert_rejected(drop, "timestamp", ["2025-03-14T21:05:00+02:00"], "timestamptz")
+def test_a_timestamp_with_an_offset_is_moved_to_the_projects_zone(drop: Drop) -> None:
+    drop.configure(timezone="Europe/Berlin")
+    assert_read(drop, "timestamp", {"2025-03-14T22:05:00+02:00": EVENING})
 
 
 def test_format_reads_fractions_of_a_second(drop: Drop) -> None:
