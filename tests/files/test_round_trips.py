@@ -37,6 +37,7 @@ CHANGED = f"""
     FROM ({AWKWARD}) WHERE id <> 4
     UNION ALL BY NAME SELECT 6 AS id
 """
+PARQUET_LACKS = {"HUGEINT": "DECIMAL(38,0)"}
 MODES: dict[str, dict[str, Any]] = {
     "whole": {},
     "parts": {"parts": 2},
@@ -53,7 +54,8 @@ def connect(drop: Drop, second: Drop, extension: str, export: dict[str, Any], **
 
 def assert_arrives(drop: Drop, second: Drop, table: str = "staging.item") -> None:
     second.run()
-    assert second.columns() == drop.columns(table)
+    types = drop.columns(table).items()
+    assert second.columns() == {name: PARQUET_LACKS.get(kind, kind) for name, kind in types}
     assert second.rows() == drop.rows(table) != []
 
 

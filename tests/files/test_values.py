@@ -59,7 +59,7 @@ def test_decimals(drop: Drop, texts: list[str]) -> None:
 
 
 def test_negative_decimals(drop: Drop) -> None:
-    texts = ["-0.5", "-.5", "(0.50)", "0.5-", "\u22120.5"]
+    texts = ["-0.5", "-.5", "(0.50)", "0.5-", "\u22120.5", "-5.000E-01"]
     assert_read(drop, "decimal(9,2)", dict.fromkeys(texts, Decimal("-0.5")))
 
 
