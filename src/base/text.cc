@@ -38,7 +38,12 @@ std::string fold_case(std::string_view text) {
 }
 
 bool same_name(std::string_view left, std::string_view right) {
-  return left == right || fold_case(left) == fold_case(right);
+  const auto is_ascii = [](std::string_view text) {
+    return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+  };
+  if (!is_ascii(left) || !is_ascii(right)) return fold_case(left) == fold_case(right);
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
+  return std::ranges::equal(left, right, {}, lower, lower);
 }
 
 bool contains(const Names& names, std::string_view name) {

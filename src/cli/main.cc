@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "cli/actions.h"
 #include "cli/console.h"
+#include "files/places/bucket.h"
 
 namespace tidemark::cli {
 namespace {
@@ -98,7 +99,8 @@ class CommandLine {
                      "Let a feed lose most or all of its rows");
   }
 
-  CLI::App app_{"Keeps a dimensional warehouse in step with operational databases.", "tidemark"};
+  CLI::App app_{"Keeps a dimensional warehouse in step with operational databases and files.",
+                "tidemark"};
   Names formats_{"table", "csv", "json"};
   std::string format_ = "table";
   Names commands_;
@@ -120,11 +122,14 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
   // A file-size limit should fail a write, as a full disk does, and not end the process.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   watch_for_interrupts();
+  int status = cli::kFailed;
   try {
-    return cli::CommandLine().execute(argc, argv);
+    status = cli::CommandLine().execute(argc, argv);
   } catch (const Error& error) {
-    return cli::report(error);
+    status = cli::report(error);
   } catch (const std::exception& error) {
-    return cli::report(Error(Fault::Warehouse, error.what()));
+    status = cli::report(Error(Fault::Warehouse, error.what()));
   }
+  finish_with_buckets();
+  return status;
 }

@@ -32,12 +32,12 @@ Order reading_order(const Project& project, const StepNames& names) {
   return order;
 }
 
-Outcomes try_shapes(const Project& project, const Order& order, const States& real) {
+Outcomes try_shapes(const Project& project, const Order& order, const States& real, bool thorough) {
   Progress silent;
   const auto db = open_warehouse(project, Access::Scratch, silent);
   Ledger ledger(*db, project);
   Schedule schedule{.orders = {.now = clock_now()}, .shapes_only = &real};
-  for (const Step* step : order) schedule.turns.push_back({.step = step});
+  for (const Step* step : order) schedule.turns.push_back({.step = step, .thorough = thorough});
   return Runner(*db, ledger, project, schedule, silent).rehearse();
 }
 
@@ -47,7 +47,7 @@ void refuse_mistaken_edits(const Project& project, const Order& order, const Sta
     return state == nullptr || state->definition != step->definition;
   };
   if (std::ranges::none_of(order, is_edited)) return;
-  for (const Outcome& outcome : try_shapes(project, order, real)) {
+  for (const Outcome& outcome : try_shapes(project, order, real, false)) {
     if (outcome.error && outcome.error->fault() == Fault::Usage && is_edited(outcome.step)) {
       throw Error(*outcome.error);
     }
@@ -144,7 +144,7 @@ Outcomes check(const Project& project, Progress& progress) {
   Standings real;
   if (warehouse_exists(project))
     real = Ledger(*open_warehouse(project, Access::Read, progress), project).standings;
-  return try_shapes(project, order, real);
+  return try_shapes(project, order, real, true);
 }
 
 void set_paused(const Project& project, const Names& names, bool paused, Progress& progress) {

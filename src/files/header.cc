@@ -21,6 +21,13 @@ Names lacking(const Names& row, Names wanted) {
   return wanted;
 }
 
+void limit_fields(const FileInput& input, std::size_t count) {
+  constexpr std::size_t kMostFields = 5000;
+  if (count <= kMostFields) return;
+  throw input.error(0, fmt::format("it has more than {} fields, which is the limit", kMostFields),
+                    "Check `format` and `delimiter`.");
+}
+
 std::size_t filled(const Names& row) {
   return std::ranges::count_if(row, [](const auto& cell) { return !trim_blanks(cell).empty(); });
 }
@@ -73,11 +80,12 @@ Error no_header(const FileInput& input, const std::vector<Names>& rows) {
 }
 
 void name_slots(const FileInput& input, const Names& header, RecordReader& reader) {
+  limit_fields(input, header.size());
   for (const std::string& cell : header) {
     std::string name(trim_blanks(cell));
     if (name.empty())
       name = reader.latent.emplace_back(fmt::format("column{}", reader.slots.size() + 1));
-    if (lacking(reader.slots, {name}).empty() && lacking(declared_names(input), {name}).empty()) {
+    if (lacking(declared_names(input), {name}).empty() && lacking(reader.slots, {name}).empty()) {
       throw input.error(0, fmt::format("the header has '{}' twice", name), "Rename one of them.");
     }
     std::string distinct = name;
@@ -89,6 +97,7 @@ void name_slots(const FileInput& input, const Names& header, RecordReader& reade
 void number_slots(const FileInput& input, std::size_t width, RecordReader& reader) {
   reader.slots = declared_names(input);
   if (!reader.slots.empty()) return;
+  limit_fields(input, width);
   while (reader.slots.size() < width)
     reader.slots.push_back(fmt::format("column{}", reader.slots.size() + 1));
 }

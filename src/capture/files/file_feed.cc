@@ -241,9 +241,12 @@ void capture_files(Work& work, const FileFeedSpec& spec, Progress& progress) {
 }
 
 void capture_file_shape(Work& work, const FileFeedSpec& spec, const State* past) {
+  const bool is_unchanged = past != nullptr && past->definition == work.step.definition;
+  if (spec.place.system != SourceSpec::System::Folder && !is_unchanged && !work.orders.thorough) {
+    throw Error(Fault::Source, "its columns are not known without a download");
+  }
   const auto place = open_place(spec.place);
   Files files = matching_files(*place, spec);
-  const bool is_unchanged = past != nullptr && past->definition == work.step.definition;
   // Of a server's files, the newest must do, and none if the feed has its columns.
   if (spec.place.system != SourceSpec::System::Folder && !files.empty()) {
     files.erase(files.begin(), is_unchanged ? files.end() : std::prev(files.end()));

@@ -22,9 +22,11 @@ XmlStream::XmlStream(const FileInput& input, Bytes bytes, const char* encoding)
     if (self.failure_ || error->level < XML_ERR_FATAL) return;
     const bool of_encoding =
         error->code == XML_ERR_INVALID_ENCODING || error->code == XML_ERR_UNSUPPORTED_ENCODING;
+    // What follows is advice to programmers.
+    std::string_view message = trim(error->message);
+    if (message.contains(" XML_PARSE_")) message = message.substr(0, message.rfind(','));
     self.failure_ = std::make_exception_ptr(self.input_.error(
-        error->line,
-        fmt::format("this is not well-formed XML, or beyond a limit: {}", trim(error->message)),
+        error->line, fmt::format("this is not well-formed XML, or beyond a limit: {}", message),
         of_encoding ? "Give the feed the file's `encoding`."
                     : "Mend the file, and check that it arrived whole."));
   };

@@ -1,4 +1,6 @@
 // S3, through Arrow.
+#include "files/places/bucket.h"
+
 #include <arrow/buffer.h>
 #include <arrow/filesystem/s3fs.h>
 #include <arrow/io/file.h>
@@ -11,12 +13,6 @@
 
 namespace tidemark {
 namespace {
-
-/// The AWS library can be started once, and must be shut down before the process ends.
-struct AwsLibrary {
-  AwsLibrary() { std::ignore = arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off}); }
-  ~AwsLibrary() { std::ignore = arrow::fs::FinalizeS3(); }
-};
 
 arrow::Status copy(arrow::io::InputStream& from, arrow::io::OutputStream& to) {
   constexpr std::int64_t kBlockSize = 16 << 20;
@@ -31,8 +27,9 @@ arrow::Status copy(arrow::io::InputStream& from, arrow::io::OutputStream& to) {
 class Bucket final : public Place {
  public:
   explicit Bucket(const SourceSpec& spec) : name_(spec.name.text) {
-    std::ignore = arrow::fs::IsS3Initialized();  // So that Arrow's own state outlives the library.
-    static const AwsLibrary library;
+    if (!arrow::fs::IsS3Initialized()) {
+      check(arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off}), "start");
+    }
     std::string url = spec.location;
     // Otherwise Arrow asks Amazon for the bucket's region, wherever the bucket is.
     const char* region = std::getenv("AWS_REGION");
@@ -127,6 +124,10 @@ class Bucket final : public Place {
 };
 
 }  // namespace
+
+void finish_with_buckets() {
+  if (arrow::fs::IsS3Initialized()) std::ignore = arrow::fs::FinalizeS3();
+}
 
 std::unique_ptr<Place> open_bucket(const SourceSpec& spec) {
   return std::make_unique<Bucket>(spec);
