@@ -149,6 +149,22 @@ def test_a_later_file_may_bring_a_new_column(keyed: Drop) -> None:
     assert keyed.rows() == [(1, 5, None), (2, 6, None), (3, 7, "new")]
 
 
+def test_exclude_and_where_select(drop: Drop) -> None:
+    content = "id,qty,pin\n1,5,a\n2,0,b\n"
+    assert drop.load("a.csv", content, fields=STOCK, exclude="pin", where="qty > 0") == [(1, 5)]
+
+
+def test_rename_follows_a_field_that_later_files_call_otherwise(drop: Drop) -> None:
+    drop.put("a.csv", "id,town\n1,Bern\n")
+    drop.declare(key="id")
+    drop.run()
+    (drop.project.folder / "a.csv").unlink()
+    drop.put("b.csv", "id,city\n1,Bern\n2,Graz\n")
+    drop.declare(key="id", rename={"town": "city"})
+    assert drop.run() == (1, 0, 0)
+    assert list(drop.columns()) == ["id", "town"]
+
+
 def test_a_change_field_deletes_keys(keyed: Drop) -> None:
     keyed.put("c.csv", "id,qty,_change\n1,,delete\n2,7,update\n3,8,insert\n9,,delete\n")
     assert keyed.run() == (1, 1, 1)

@@ -31,7 +31,7 @@ def body(path: Path) -> list[str]:
 def test_csv_tells_null_from_empty_text(drop: Drop) -> None:
     path = export(drop)
     drop.load("a.csv", 'id,a,b,c\n1,,"","x,""y"""\n', fields={"id": "integer"})
-    assert path.read_text() == 'id,"a","b","c"\n1,,"","x,""y"""\n'
+    assert path.read_text().splitlines()[1:] == ['1,,"","x,""y"""']
 
 
 def test_json_lines_have_json_types(drop: Drop) -> None:

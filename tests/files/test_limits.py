@@ -76,4 +76,4 @@ def test_a_header_of_a_hundred_thousand_names_is_refused(drop: Drop) -> None:
 def test_more_than_a_million_rejects_stop_the_step(drop: Drop) -> None:
     drop.put("a.csv", "id\n" + "x\n" * 1_000_001)
     drop.declare(fields={"id": "integer"}, reject_limit="unlimited")
-    drop.fail("a.csv", "1,000,000")
+    drop.fail("a.csv", "a million")

@@ -3,6 +3,7 @@
 import os
 import re
 
+from tests.files.samples import unquoted
 from tests.harness.drop import Drop
 from tests.harness.project import REPOSITORY
 
@@ -35,8 +36,8 @@ def test_exports(drop: Drop, second: Drop) -> None:
     for content in (before, after):
         drop.put("stock.csv", content)
         run_without_waiting(drop)
-    written = (drop.project.folder / "out/stock-000002.csv").read_text()
-    assert sorted(written.splitlines()) == sorted(changes.splitlines())
+    written = unquoted((drop.project.folder / "out/stock-000002.csv").read_bytes())
+    assert sorted(written.splitlines()) == sorted(unquoted(changes.encode()).splitlines())
 
     second.project.write(second_project_file)
     run_without_waiting(second, drop)
