@@ -69,8 +69,9 @@ Error no_header(const FileInput& input, const std::vector<Names>& rows) {
   });
   const Names missing = lacking(closest, declared);
   if (missing.size() == declared.size()) {
-    return input.error(0, fmt::format("no header names the fields {}", join(missing)),
-                       "Check `fields` and `delimiter`. If it has no header, say `header: false`.");
+    return input.error(
+        0, fmt::format("no header names the fields {}", join(missing)),
+        "Check `fields`, and `delimiter` or `sheet`. If it has no header, say `header: false`.");
   }
   return input.error(
       0, fmt::format("the header lacks '{}'", join(missing, "', '")),

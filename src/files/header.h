@@ -11,9 +11,9 @@ namespace tidemark {
 
 inline constexpr std::size_t kRowsSearched = 100;
 
-/// The most common number of fields among `rows`, and how many have it.
+/// The most common number of fields among some rows, and how many have it.
 struct UsualWidth {
-  explicit UsualWidth(const std::vector<Names>& rows);
+  explicit UsualWidth(const std::vector<Names>& all);
 
   std::size_t fields = 0;
   std::size_t rows = 0;

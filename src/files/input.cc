@@ -64,9 +64,9 @@ LocalFile unpacked(const FileInput& input) {
   std::ofstream out(copy.path, std::ios::binary);
   out.exceptions(std::ios::failbit | std::ios::badbit);
   ByteInput bytes(input);
-  for (std::string block(kBlockSize, '\0');
-       const std::size_t size = bytes.read(block.data(), block.size());) {
-    out.write(block.data(), static_cast<std::streamsize>(size));
+  for (std::string block(kBlockSize, '\0'); !block.empty();) {
+    block.resize(bytes.read(block.data(), block.size()));
+    out << block;
   }
   out.close();
   return copy;

@@ -35,6 +35,14 @@ bool strip_sign(std::string_view& text) {
   return true;
 }
 
+/// Of what follows a number's digits: 0 if nothing does.
+std::optional<std::int16_t> exponent_in(std::string_view rest) {
+  if (rest.empty()) return 0;
+  if (!strip_prefix(rest, "e") && !strip_prefix(rest, "E")) return std::nullopt;
+  strip_prefix(rest, "+");
+  return parse_number<std::int16_t>(rest);
+}
+
 /// Like 1,234 or 12.345: one mark, and just what a thousands separator would have around it.
 bool looks_grouped(std::string_view digits, std::size_t mark) {
   return mark >= 1 && mark <= 3 && digits.size() == mark + 4 && digits[0] != '0';
@@ -90,7 +98,11 @@ Complaint NumberReader::make_plain(std::string_view& text, bool by_machine) {
     return "may have lost digits to its exponent";
   if (std::ranges::none_of(digits, is_digit)) return kNoNumber;
   char mark = '.';
-  if (const Complaint complaint = decimal_mark(digits, mark); !complaint.empty()) return complaint;
+  if (digits.size() < text.size()) {  // Nobody groups the digits before an exponent.
+    mark = digits.contains(',') ? ',' : '.';
+  } else if (const Complaint complaint = decimal_mark(digits, mark); !complaint.empty()) {
+    return complaint;
+  }
   const std::size_t point = std::min(digits.find(mark), digits.size());
   if (!append_grouped(digits.substr(0, point), mark, plain_)) {
     return mark_ && digits.find_first_of(".,") != std::string_view::npos ? kWrongGroups : kNoNumber;
@@ -139,14 +151,9 @@ Complaint NumberReader::read(std::string_view text, bool by_machine, arrow::Deci
     zeros = 0;
     digits += text[0] - '0';
   }
-  if (strip_prefix(text, "e") || strip_prefix(text, "E")) {
-    strip_prefix(text, "+");
-    const auto exponent = parse_number<std::int16_t>(std::exchange(text, {}));
-    if (!exponent) return kNoNumber;
-    shift += *exponent;
-  }
-  if (!text.empty()) return kNoNumber;
-  shift = digits == 0 ? 0 : shift + zeros;
+  const auto exponent = exponent_in(text);
+  if (!exponent) return kNoNumber;
+  shift = digits == 0 ? 0 : shift + zeros + *exponent;
   if (shift < 0) return "has more decimal places than its type";
   if (length + shift > type_.precision) return "is too large for its type";
   for (; shift > 0; --shift) digits *= 10;

@@ -18,8 +18,8 @@ using Complaint = std::string_view;
 /// It never rounds a decimal or an integer.
 class NumberReader {
  public:
-  NumberReader(const Type& type, std::optional<char> decimal_mark)
-      : type_(type), mark_(decimal_mark) {}
+  NumberReader(Type type, std::optional<char> decimal_mark)
+      : type_(std::move(type)), mark_(decimal_mark) {}
 
   /// `by_machine` text has a decimal point and no grouping.
   Complaint read(std::string_view text, bool by_machine, std::int64_t& value);

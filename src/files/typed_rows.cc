@@ -148,7 +148,7 @@ class TypedRows final : public FileReader {
       throw input_.error(
           0,
           fmt::format("field {} has decimal commas, and also values like 1.234", columns_[i].name),
-          "Say which is the decimal mark, with `decimal: \",\"` or `decimal: \".\"`.");
+          R"(Say which is the decimal mark, with `decimal: ","` or `decimal: "."`.)");
     }
   }
 

@@ -150,14 +150,14 @@ class FileCapture {
     if (store_.journal().empty() && file.id == 1 && is_plain) {
       probe("shortcut.empty_feed");
       const std::int64_t head = work_.state.head;
-      store_.fill(std::move(rows), false);
+      store_.fill(std::move(rows), true);
+      require_keys(store_.journal().table(), shape.key, file);
       note_rejects(rejects, work_.state.head - head, file);
       return;
     }
     file.rows = work_.temp(*rows);
     file.rows = work_.temp(typed(file.rows, columns, shape.tells_changes));
-    if (!shape.key.empty())
-      refuse_bad_keys(work_.rows(bad_keys(file.rows.name, shape.key)), shape.key);
+    require_keys(file.rows.name, shape.key, file);
     note_rejects(rejects, file.rows.rows, file);
     if (!store_.unfilled().empty()) store_.backfill(file.rows, reads_all_);
     if (!spec_.dumps) return holdings_.take(file);
@@ -166,6 +166,14 @@ class FileCapture {
                   .deleted = "__gone",
                   .may_delete = file.may_delete});
     store_.guard_deletes();
+  }
+
+  void require_keys(const std::string& rows, const Names& key, const FileRows& file) {
+    if (key.empty()) return;
+    refuse_bad_keys(
+        work_.rows(bad_keys(rows, key)), key,
+        fmt::format("Mend those rows of {}, or choose another `key`. Nothing was loaded.",
+                    file.name));
   }
 
   Stream renamed(Stream rows, const Columns& columns) {

@@ -51,7 +51,8 @@ class Xml final : public RecordReader {
 
  private:
   std::size_t read_bounded(char* buffer, std::size_t size) {
-    if ((record_bytes_ += size) <= kLongestRecord) return bytes_.read(buffer, size);
+    record_bytes_ += size;
+    if (record_bytes_ <= kLongestRecord) return bytes_.read(buffer, size);
     throw input_.error(
         0, fmt::format("a record is longer than {} MB, which is the limit", kLongestRecord >> 20),
         "Name the element of one row in `record`.");

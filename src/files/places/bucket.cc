@@ -113,7 +113,7 @@ class Bucket final : public Place {
   }
 
   template <typename Value>
-  Value checked(arrow::Result<Value> result, const std::string& action) const {
+  [[nodiscard]] Value checked(arrow::Result<Value> result, const std::string& action) const {
     check(result.status(), action);
     return std::move(result).ValueUnsafe();
   }

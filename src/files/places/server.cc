@@ -47,7 +47,7 @@ class Server final : public Place {
  public:
   explicit Server(const SourceSpec& spec)
       : spec_(spec), is_sftp_(spec.system == SourceSpec::System::Sftp) {
-    std::string url = spec.location + (spec.location.ends_with('/') ? "" : "/");
+    const std::string url = spec.location + (spec.location.ends_with('/') ? "" : "/");
     if (curl_url_set(url_.get(), CURLUPART_URL, url.c_str(), CURLU_ALLOW_SPACE) != CURLUE_OK) {
       throw spec.name.error(
           fmt::format("the URL of {} is not valid", spec.name.text),
@@ -112,7 +112,7 @@ class Server final : public Place {
       set(CURLOPT_UPLOAD, 1L);
       set(CURLOPT_READDATA, file.get());
       set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(fs::file_size(local.path)));
-      set(CURLOPT_FTP_CREATE_MISSING_DIRS, long{CURLFTP_CREATE_DIR});
+      set(CURLOPT_FTP_CREATE_MISSING_DIRS, CURLFTP_CREATE_DIR);
       require(curl_easy_perform(curl_.get()), "upload", names[i]);
     }
     for (const std::string& name : names) {
@@ -174,7 +174,7 @@ class Server final : public Place {
         CURLOPT_XFERINFOFUNCTION, +[](void*, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
           return interruption().stop_requested() ? 1 : 0;
         });
-    if (needs_tls_) set(CURLOPT_USE_SSL, long{CURLUSESSL_ALL});
+    if (needs_tls_) set(CURLOPT_USE_SSL, CURLUSESSL_ALL);
     const std::string authority =
         spec_.ca_file.empty() ? environment("SSL_CERT_FILE") : spec_.ca_file;
     if (!authority.empty()) set(CURLOPT_CAINFO, authority.c_str());

@@ -24,8 +24,18 @@ std::string text_of(const Dialect& dialect, const Column& column) {
   return fmt::format("CAST({} AS VARCHAR)", name);
 }
 
+/// DuckDB's own would have the quotes of the texts below it, and a row could be mistaken for it.
+std::string header_of(const Columns& columns, const std::string& delimiter) {
+  Names names;
+  for (const Column& column : columns) {
+    const bool is_plain = column.name.find_first_of(",;|\t\"\r\n") == std::string::npos;
+    names.push_back(is_plain ? column.name : delimited(column.name, '"'));
+  }
+  return join(names, delimiter) + "\n";
+}
+
 std::string parquet_value(const Column& column) {
-  std::string name = sql::quote(column.name);
+  const std::string name = sql::quote(column.name);
   // Parquet would keep an interval to the millisecond, and so large an integer as a double.
   if (column.type.kind == Kind::Interval) return name + "::VARCHAR";
   return column.type.name() == "HUGEINT" ? name + "::DECIMAL(38, 0)" : name;
@@ -129,7 +139,9 @@ std::string unload_statement(const Dialect& dialect, const std::string& rows, co
       if (column.type.kind == Kind::Text) texts.push_back(column.name);
       return text_of(dialect, column) + " AS " + sql::quote(column.name);
     }));
-    options = fmt::format("{}, HEADER true, DELIMITER '{}'", text, how.tabs ? '\t' : ',');
+    const std::string delimiter = how.tabs ? "\t" : ",";
+    options = fmt::format("{}, HEADER false, DELIMITER '{}', PREFIX {}, SUFFIX '\n'", text,
+                          delimiter, sql::literal(header_of(how.columns, delimiter)));
     if (!texts.empty()) options += fmt::format(", FORCE_QUOTE ({})", sql::list(texts));
   }
   return fmt::format("COPY (SELECT {} FROM {} r) TO {} ({}, USE_TMP_FILE false)", values, rows,
