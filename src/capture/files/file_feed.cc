@@ -19,8 +19,10 @@ using Files = std::map<std::string, FileStatus>;
 ChangeRules rules_of(const FileFeedSpec& spec) {
   ChangeRules rules = spec.rules;
   // That field is obeyed without being named.
-  if (rules.deleted_when && rules.deleted_when->text.starts_with(kChangeField))
+  if (rules.deleted_when && rules.deleted_when->text.starts_with(kChangeField) &&
+      rules.deleted_when->mentions(kChangeField)) {
     rules.deleted_when.reset();
+  }
   return rules;
 }
 
