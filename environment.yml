@@ -16,6 +16,8 @@ dependencies:
   - libduckdb=1.5.1
   - libpq=18
   - libsqlite=3
+  - mariadb-connector-c
+  - unixodbc
   - libutf8proc
   - libcurl=8
   - libiconv
@@ -24,6 +26,8 @@ dependencies:
   - simdjson
   - xxhash
   - cli11=2
+  - cpp-httplib
+  - inja
   - fmt
   - nlohmann_json=3
   - yaml-cpp=0.8
@@ -41,7 +45,12 @@ dependencies:
   - pytest
   - pytest-xdist
   - pyyaml
+  - aiosmtpd
+  - croniter
+  - python-dateutil
   - openpyxl
+  - pymysql
+  - sqlglot
   - openssh
   - pyftpdlib
   - pyopenssl
@@ -52,6 +61,7 @@ dependencies:
       - duckdb==1.5.1
       - psycopg[binary]==3.*
       - pytz
+      - playwright
       # pyftpdlib needs these, and conda-forge has neither.
       - pyasynchat
       - pyasyncore
