@@ -44,6 +44,7 @@ struct FileLayout {
   Names null_if;
   std::int64_t skip = 0;
   bool keeps_short_rows = false;
+  bool keeps_empty_rows = false;
   std::string record;
   std::string sheet;
 };
