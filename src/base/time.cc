@@ -108,6 +108,10 @@ Instant Zone::instant(WallTime time) const {
   return as_if_utc - (info.result == local_info::ambiguous ? info.second : info.first).offset;
 }
 
+Instant Zone::reaches(WallTime time) const {
+  return rules_ == nullptr ? instant(time) : rules_->to_sys(time, choose::earliest);
+}
+
 WallTime Zone::earliest_after(WallTime time) const {
   if (rules_ == nullptr) return time;
   const local_info info = rules_->get_info(time);

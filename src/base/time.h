@@ -38,6 +38,8 @@ class Zone {
   [[nodiscard]] WallTime wall_time(Instant instant) const;
   /// A time that a clock change repeats is the later one; one that it skips keeps the old offset.
   [[nodiscard]] Instant instant(WallTime time) const;
+  /// The first instant at which the clock shows `time` or later.
+  [[nodiscard]] Instant reaches(WallTime time) const;
   /// The earliest that the clock can show once it has shown `time`.
   [[nodiscard]] WallTime earliest_after(WallTime time) const;
 

@@ -69,6 +69,7 @@ struct CaptureState {
   std::string compared_version;  ///< What the source showed at the last whole comparison.
   WatermarkState watermark;
   bool has_holdings = false;  ///< See capture/files/holdings.h.
+  Names pushes;               ///< Those that were loaded last, which may still be in the inbox.
 };
 
 struct ExportState {

@@ -102,7 +102,8 @@ struct FileFeedSpec {
   SourceSpec place;  ///< That source, or the project's folder.
   Words patterns;
   FileLayout layout;
-  bool dumps = false;  ///< Each file is the whole table.
+  bool dumps = false;   ///< Each file is the whole table.
+  bool pushed = false;  ///< Its files are what was posted to the server.
   bool dated_by_name = false;
   Duration settle{};
   std::optional<Word> where;
