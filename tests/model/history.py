@@ -38,6 +38,9 @@ def play_rounds(seed: int, server: PostgresServer, counts: Counter[str]) -> None
             if round_.verify:
                 history.verify(round_.command)
             counts["rounds"] += 1
+            counts["rebuilds by name"] += round_.command.verb == "rebuild" and bool(
+                round_.command.names
+            )
 
 
 def arguments(command: Command) -> list[str]:

@@ -22,7 +22,7 @@ SHORTCUTS = [
 ]
 
 # A test that never got to one of these has not shown what it claims to.
-MODEL_COUNTS = ["rounds", "fact.rekeyed", "rollup.periods", *SHORTCUTS]
+MODEL_COUNTS = ["rounds", "rebuilds by name", "fact.rekeyed", "rollup.periods", *SHORTCUTS]
 CRASH_COUNTS = [
     "kills",
     "kills inside a write",

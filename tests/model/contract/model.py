@@ -8,7 +8,7 @@ from tests.model.contract.dimensions import Dimension
 from tests.model.contract.facts import Fact
 from tests.model.contract.feeds import SnapshotFeed, SqlTable, WatermarkFeed
 from tests.model.contract.rollups import Rollup
-from tests.model.contract.steps import Entry, Run, Step, Stop
+from tests.model.contract.steps import Command, Entry, Run, Step, Stop
 from tests.model.contract.tables import Table
 from tests.model.contract.times import Zones
 
@@ -49,14 +49,21 @@ class Model:
     def upstream(self, names: Iterable[str]) -> set[str]:
         return set(names).union(*(self.upstream(self.steps[name].inputs()) for name in names))
 
+    def taking_part(self, command: Command) -> set[str]:
+        """A run takes what the names need. A rebuild also what needs them, but never a feed."""
+        names = set(command.names or self.steps)
+        if command.verb == "run":
+            return self.upstream(names)
+        rebuilt = [name for name in self.steps if names & self.upstream([name])]
+        feeds = {name for name, step in self.steps.items() if isinstance(step, SnapshotFeed)}
+        return self.upstream(rebuilt) - feeds
+
     def run(self, run: Run, loaded_twice: Collection[str]) -> dict[str, str]:
         """Loads the named steps, or all, and returns the status of each that took part.
 
         `loaded_twice` are the steps that a killed attempt at the same command had committed.
         """
-        wanted = self.upstream(run.command.names or self.steps)
-        if run.command.verb == "rebuild":
-            wanted = {name for name in wanted if not isinstance(self.steps[name], SnapshotFeed)}
+        wanted = self.taking_part(run.command)
         statuses: dict[str, str] = {}
         for name, step in self.steps.items():
             if name not in wanted:

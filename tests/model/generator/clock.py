@@ -41,9 +41,21 @@ class Clock:
         """An instant since the last run, both ends included."""
         return self.last_run + (self.now - self.last_run) * self.random.randint(0, 4) / 4
 
-    def soon_after(self, stamp: date | datetime) -> datetime:
-        """Backdates a change as far as it can still take effect."""
-        return self.zones.last_instant(stamp) + self.random.choice([TICK, HOUR / 2, 2 * HOUR])
+    def backdated(self, stamp: date | datetime) -> datetime:
+        """An instant after a row's stamp, and mostly before facts that are already loaded."""
+        last = self.zones.last_instant(stamp)
+        since = [instant for instant in self.landmarks if last < instant < self.last_run]
+        if since and self.random.random() < 0.5:
+            return self.random.choice(since)
+        return last + self.random.choice([TICK, HOUR / 2, 2 * HOUR])
+
+    def stale(self, stamp: date | datetime) -> datetime:
+        """An instant too early to be believed of the row's next change."""
+        return self.zones.first_instant(stamp) - self.random.choice([timedelta(0), TICK, 30 * HOUR])
+
+    def long_ago(self) -> datetime:
+        """A first stamp that leaves room to backdate the row's next changes."""
+        return self.now - self.random.choice([4, 6, 9]) * 24 * HOUR
 
     def anytime(self) -> datetime:
         """An instant that is often on, or next to, one that has been used before."""

@@ -17,9 +17,9 @@ def draw_feed(random: Random, name: str, table: SourceTable) -> Entry:
     if table.key and random.random() < 0.25:
         entry["deleted_when"] = "gone = 1"
 
-    if random.random() < 0.35:
+    if random.random() < 0.3:
         return entry | draw_watermark(random)
-    changed_at = random.choice([None, "stamp", "stamp", "previous_run"])
+    changed_at = random.choice([None, "stamp", "stamp", "stamp", "stamp", "previous_run"])
     if changed_at:
         entry["changed_at"] = changed_at
     if random.random() < 0.4:

@@ -11,14 +11,14 @@ from tests.model.generator.schema import draw_tables
 
 # The steps of a project, each after its inputs, and how often that project is drawn.
 LAYOUTS = {
-    "customer customer_dim": 4,
-    "contract customer_dim": 3,
-    "sale totals": 4,
+    "customer customer_dim": 2,
+    "contract customer_dim": 2,
+    "sale totals": 3,
     "sale sale_dim sale_fact": 1,
     "sale date_dim sale_fact totals": 2,
     "customer sale customer_dim sale_fact": 3,
-    "customer sale customer_dim sale_fact totals": 3,
-    "contract sale customer_dim sale_fact totals": 3,
+    "customer sale customer_dim sale_fact totals": 6,
+    "contract sale customer_dim sale_fact totals": 4,
     "customer clean_customer customer_dim": 2,
     "city customer clean_customer customer_dim": 2,
     "country city customer clean_customer": 2,
@@ -26,6 +26,7 @@ LAYOUTS = {
     "city customer known_city clean_customer": 1,
     "city sale clean_sale sale_fact": 2,
     "city sale clean_sale totals": 1,
+    "city customer sale clean_customer customer_dim sale_fact totals": 2,
     "city customer sale clean_customer clean_sale customer_dim date_dim sale_fact totals": 1,
 }
 MEASURES = {
@@ -151,9 +152,11 @@ class RandomProject:
 
     def _column_lists(self, columns: list[str]) -> Entry:
         entry: Entry = {}
-        kinds = ["history", "history", "history", "overwrite", "overwrite", "fixed"]
+        # Facts move only between versions.
+        weights = {"history": 7 if "sale_fact" in self.names else 3, "overwrite": 2, "fixed": 1}
         for column in columns:
-            entry.setdefault(self.random.choice(kinds), []).append(column)
+            (kind,) = self.random.choices(list(weights), list(weights.values()))
+            entry.setdefault(kind, []).append(column)
         if entry and self._chance(0.2):
             entry[self.random.choice(list(entry))] = ["*"]
         for kind in ("previous", "current"):

@@ -37,7 +37,7 @@ class RandomRounds:
 
     def first(self) -> Round:
         for table in self.tables.values():
-            for _ in range(self.random.choice([0, 3, 6, 6, 10])):
+            for _ in range(self.random.choice([0, 3, 6, 10, 20, 20])):
                 table.add()
         source = self._rows()
         command = Command("run", self.clock.now, self._names())
@@ -85,19 +85,25 @@ class RandomRounds:
         only_adds = self._chance(0.25)
         for _ in range(self.random.choice([0, 1, 1, 2, 3, 5])):
             table.add() if only_adds else table.change()
+        # A backdated change needs facts to land under.
+        if table.name == "sale" and self._chance(0.5):
+            for _ in range(5):
+                table.add()
         if self._chance(0.005):
             table.empty()
         if self._chance(0.05) and "capture" not in self.project.entries[table.name]:
             table.break_key()
 
     def _command(self, settled: bool) -> Command:
-        if settled and self._chance(0.04):
-            return Command("rebuild", self.clock.now)
+        if settled and self._chance(0.05):
+            return Command("rebuild", self.clock.now, self._names(0.6))
         full, allow_deletes = self._chance(0.06), self._chance(0.5)
         return Command("run", self.clock.now, self._names(), full, allow_deletes)
 
-    def _names(self) -> tuple[str, ...]:
-        return (self.random.choice(list(self.project.entries)),) if self._chance(0.2) else ()
+    def _names(self, probability: float = 0.2) -> tuple[str, ...]:
+        """One step with that probability, and otherwise none, which stands for all."""
+        steps = list(self.project.entries)
+        return (self.random.choice(steps),) if self._chance(probability) else ()
 
     def _rows(self) -> dict[str, SourceTable]:
         tables = self.project.tables

@@ -1,12 +1,12 @@
 """Random changes to a source, made both to its rows in memory and as SQL."""
 
-from datetime import date
+from datetime import date, datetime
 from random import Random
 from typing import Any
 
 from tests.model.contract.steps import Row, SourceTable, pick
 from tests.model.generator.clock import Clock
-from tests.model.generator.schema import REFERENCES, TIMES, VALUES
+from tests.model.generator.schema import REFERENCES, TIMES, TRACKED, VALUES
 
 
 def literal(value: Any) -> str:
@@ -47,16 +47,19 @@ class RandomTable:
             self._insert(self.random.choice(self.table.rows))
             return
         row = {column: self._value(column) for column in self.table.columns}
+        if self.random.random() < 0.4:
+            row["stamp"] = self._stamp(self.clock.long_ago())
         if self._is_free(row):
             self._insert(row)
 
     def edit(self, row: Row) -> None:
         others = [column for column in self.table.columns if column not in self.table.key]
         columns = self.random.sample(others[:-2], self.random.randint(1, 2))
+        columns += [name for name in others if name in TRACKED and self.random.random() < 0.4]
         values = {column: self._value(column) for column in columns} | self._stamps()
-        if row["stamp"] and self.random.random() < 0.25:
-            instant = self.clock.soon_after(row["stamp"])
-            values["stamp"] = self.clock.value(instant, self.table.columns["stamp"])
+        if row["stamp"] and self.random.random() < 0.6:
+            misdate = self.clock.backdated if self.random.random() < 0.8 else self.clock.stale
+            values["stamp"] = self._stamp(misdate(row["stamp"]))
         self._update(row, values)
 
     def touch(self, row: Row) -> None:
@@ -100,6 +103,9 @@ class RandomTable:
             f"ALTER TABLE {self.name} ADD COLUMN {column} text DEFAULT {literal(default)}"
         )
 
+    def _stamp(self, instant: datetime) -> date | datetime:
+        return self.clock.value(instant, self.table.columns["stamp"])
+
     def _stamps(self) -> Row:
         if self.random.random() < 0.08:
             return {}
@@ -113,7 +119,7 @@ class RandomTable:
         if column in TIMES:
             if chance < 0.07:
                 return None
-            usual = chance < (0.75 if column == "stamp" else 0.45)
+            usual = chance < (0.75 if column == "stamp" else 0.4)
             instant = self.clock.recent() if usual else self.clock.anytime()
             return self.clock.value(instant, self.table.columns[column])
         if column in REFERENCES.get(self.name, []) and chance < 0.1:
