@@ -10,7 +10,7 @@ from tools.postgres_server import PostgresServer
 
 # Between them, these have both sources and each kind of step. A change to the generator gives
 # them other meanings; the counts show whether they still reach every shortcut.
-SEEDS = [3, 11, 12, 23, 56, 59]
+SEEDS = [14, 23, 51, 52, 56, 59]
 
 
 def test_random_histories_match_the_model(postgres_server: PostgresServer) -> None:
