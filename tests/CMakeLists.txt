@@ -5,7 +5,7 @@ target_link_libraries(tidemark-probed PRIVATE cli)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE sources GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE sources postgres GTest::gtest_main)
 
 # Without libFuzzer they are only compiled, so that they cannot rot.
 foreach(name copy_decoder project_file)
@@ -15,5 +15,5 @@ foreach(name copy_decoder project_file)
   else()
     add_library(fuzz_${name} OBJECT fuzz/${name}.cc)
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE sources)
+  target_link_libraries(fuzz_${name} PRIVATE sources postgres)
 endforeach()

@@ -9,7 +9,8 @@ namespace tidemark {
 /// Whose fault an error is. It decides the exit status.
 enum class Fault : std::uint8_t {
   Usage,        ///< The command line or the project file.
-  Source,       ///< A source cannot be reached or read.
+  Source,       ///< A source cannot be read.
+  Outage,       ///< A server cannot be reached, or is busy. Trying again may help.
   Data,         ///< The rows break a rule.
   Warehouse,    ///< The warehouse cannot be opened, or refuses a statement.
   Interrupted,  ///< The user asked to stop.

@@ -35,7 +35,7 @@ Buckets::Buckets(Work& work, const std::string& held)
   if (key_.size() == 1 && width_ <= kRowsPerBucket * kToleratedSkew) return;
   const Cell fullest =
       work.value(fmt::format("SELECT count(*) FROM {} r GROUP BY {} ORDER BY 1 DESC LIMIT 1", held,
-                             number(work.dialect.digests())));
+                             number(work.dialect.digests(sql::Recipe::Md5))));
   if (fullest.integer() > std::max(work.state.rows / count_, kRowsPerBucket) * kToleratedSkew)
     width_ = 0;
 }

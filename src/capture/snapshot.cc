@@ -27,7 +27,7 @@ Summary by_bucket(std::vector<std::vector<std::optional<std::int64_t>>> rows) {
 void mend_buckets(const Feed& feed, const sql::Digests& at_source, bool with_values,
                   const std::string& deferred) {
   Work& work = feed.work;
-  const sql::Digests& in_warehouse = work.dialect.digests();
+  const sql::Digests& in_warehouse = work.dialect.digests(at_source.recipe());
   const Columns& columns = feed.selection.columns();
   const Buckets buckets(work, feed.store.mirror());
   const auto summary_of = [&](const std::string& rows, const sql::Digests& digests) {

@@ -49,8 +49,9 @@ class WatermarkCapture {
 
  private:
   [[nodiscard]] bool reconcile_is_due() const {
+    const auto every = feed_.spec.reconcile;
     return feed_.work.orders.thorough || position_.reconciled_at == kMinusInfinity ||
-           (spec_.reconcile && now_ >= instant_at(position_.reconciled_at) + *spec_.reconcile);
+           (every && now_ >= instant_at(position_.reconciled_at) + *every);
   }
 
   [[nodiscard]] std::string at_source(MarkRange range) const {

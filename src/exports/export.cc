@@ -64,10 +64,10 @@ class ExportUpdate {
     if (spec_.parts == 1) return "TRUE";
     const Columns key = pick(input_.columns, key_);
     const bool is_number = key.size() == 1 && key[0].type.is_integer();
-    return fmt::format(
-        "abs({} % {}) = {}",
-        is_number ? sql::quote(key[0].name) : sql::row_hash(work_.dialect.digests(), key),
-        spec_.parts, part);
+    return fmt::format("abs({} % {}) = {}",
+                       is_number ? sql::quote(key[0].name)
+                                 : sql::row_hash(work_.dialect.digests(sql::Recipe::Md5), key),
+                       spec_.parts, part);
   }
 
   void publish(Place& place, const Names& names, const std::string& rows,
@@ -118,8 +118,8 @@ class ExportUpdate {
            FROM (SELECT *, {} AS __hash FROM {} r) n FULL JOIN {} o ON {} WHERE n.__hash IS DISTINCT FROM o.__hash)",
         sql::list(key_, "coalesce(n.{0}, o.{0}) AS {0}"),
         sql::leading(without(names_of(columns_), key_), "n.{0}"),
-        sql::row_hash(work_.dialect.digests(), columns_), scope.of(rows_), scope.of(sent),
-        sql::alike(key_, "n", "o")));
+        sql::row_hash(work_.dialect.digests(sql::Recipe::Md5), columns_), scope.of(rows_),
+        scope.of(sent), sql::alike(key_, "n", "o")));
     if (changes.rows == 0 && !restarts) return;
     const Row tally =
         work_.rows(fmt::format("SELECT count(*) FILTER (WHERE _change = 'insert'), count(*) FILTER "

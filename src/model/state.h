@@ -63,11 +63,21 @@ struct WatermarkState {
   std::int64_t reconciled_at = 0;
 };
 
+/// Where the following of a source's own record of changes stands. See sources/recorder.h.
+struct RecordState {
+  std::string subscriber;
+  std::string origin;  ///< The method and table that the position belongs to.
+  std::string position;
+  std::string layout;
+  std::int64_t reconciled_at = 0;
+};
+
 struct CaptureState {
   std::string identity;
   std::int64_t progress = 0;
   std::string compared_version;  ///< What the source showed at the last whole comparison.
   WatermarkState watermark;
+  RecordState record;
   bool has_holdings = false;  ///< See capture/files/holdings.h.
   Names pushes;               ///< Those that were loaded last, which may still be in the inbox.
 };

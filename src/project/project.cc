@@ -61,9 +61,9 @@ SourceSpec read_source(const Yaml& entry, const Zone& zone, const std::filesyste
   return source;
 }
 
-std::filesystem::path read_warehouse(const Yaml& root, const std::filesystem::path& folder) {
+WarehouseSpec read_warehouse(const Yaml& root, const std::filesystem::path& folder) {
   const Word file = root.word("warehouse").value_or(Word{.text = "warehouse.duckdb"});
-  if (!file.text.contains("://")) return folder / file.text;
+  if (!file.text.contains("://")) return {.location = folder / file.text};
   throw file.error("the warehouse must be a DuckDB file",
                    "Write a path, such as warehouse.duckdb.");
 }

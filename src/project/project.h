@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,7 +32,7 @@ struct Output {
 using Outputs = std::vector<Output>;
 
 struct SourceSpec {
-  enum class System : std::uint8_t { Postgres, Sqlite, Folder, Ftp, Sftp, S3 };
+  enum class System : std::uint8_t { Postgres, Mysql, Sqlite, Odbc, Folder, Ftp, Sftp, S3 };
 
   Word name;
   System system = System::Postgres;
@@ -43,6 +44,8 @@ struct SourceSpec {
   std::string known_hosts;
   std::string private_key;
   std::string ca_file;
+  /// Tells this project's triggers and slots from those of others. Empty to choose one.
+  std::string capture_name;
 
   [[nodiscard]] bool holds_files() const { return system >= System::Folder; }
 };
@@ -56,15 +59,17 @@ struct ChangeRules {
   bool dated_at_previous_run = false;
   std::optional<Deletes> deletes;
   std::optional<Word> deleted_when;
+  Words personal;
 };
 
 struct WatermarkSpec {
   Word column;
-  std::optional<Word> lookback;       ///< A duration or a number, as the column turns out to need.
-  std::optional<Duration> reconcile;  ///< None for never.
+  std::optional<Word> lookback;  ///< A duration or a number, as the column turns out to need.
   std::optional<Period> window;
   std::optional<Duration> lag;
 };
+
+enum class Capture : std::uint8_t { Snapshot, Watermark, Trigger, Log, Tracking };
 
 struct FeedSpec {
   Word source;
@@ -75,7 +80,12 @@ struct FeedSpec {
   Words exclude;
   Pairs rename;  ///< The feed's name, then the source's.
   ChangeRules rules;
-  std::optional<WatermarkSpec> watermark;  ///< None for a snapshot.
+  Capture capture = Capture::Snapshot;
+  std::optional<WatermarkSpec> watermark;
+  std::optional<Duration> reconcile;  ///< None for never.
+
+  /// Whether the source records its changes for it.
+  [[nodiscard]] bool is_recorded() const { return capture >= Capture::Trigger; }
 };
 
 struct LookupSpec {
@@ -213,13 +223,24 @@ struct Step {
   [[nodiscard]] const ChangeRules* feed_rules() const;
 };
 
+struct WarehouseSpec {
+  enum class System : std::uint8_t { DuckDb, Postgres, Trino };
+
+  System system = System::DuckDb;
+  std::string location;  ///< A file's path, or a URL, which may hold a password.
+};
+
+struct Automation;
+
 struct Project {
   std::filesystem::path folder;
-  std::filesystem::path warehouse;
+  WarehouseSpec warehouse;
+  std::optional<std::filesystem::path> publish;
   Zone zone;
   std::optional<std::int64_t> memory_bytes;
   std::map<std::string, SourceSpec> sources;
   std::vector<Step> steps;
+  std::shared_ptr<const Automation> automation;
 
   /// The step with this name in any letter case, or a usage error that suggests one.
   [[nodiscard]] const Step& step(const Word& name) const;

@@ -16,9 +16,6 @@ WatermarkSpec read_watermark(const Yaml& entry) {
   if (spec.lookback && !parse_number<std::uint32_t>(spec.lookback->text)) {
     std::ignore = entry.duration("lookback");
   }
-  if (const auto reconcile = entry.word("reconcile"); !reconcile || reconcile->text != "never") {
-    spec.reconcile = entry.duration("reconcile").value_or(std::chrono::days{7});
-  }
   if (const auto window = entry.word("window")) {
     spec.window = window->among({"day", "hour"}, "window") == 0 ? Period::Day : Period::Hour;
   }
@@ -135,7 +132,11 @@ Step read_feed(const Yaml& entry) {
   read_origin(entry, feed);
   const auto capture = entry.word("capture");
   if (capture && capture->among({"snapshot", "watermark"}, "capture method") == 1) {
+    feed.capture = Capture::Watermark;
     feed.watermark = read_watermark(entry);
+  }
+  if (const auto reconcile = entry.word("reconcile"); !reconcile || reconcile->text != "never") {
+    feed.reconcile = entry.duration("reconcile").value_or(std::chrono::days{7});
   }
   for (const std::string& key : watermark_keys()) {
     if (const Yaml* stray = entry.find(key); stray != nullptr && !feed.watermark) {

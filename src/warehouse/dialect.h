@@ -43,7 +43,7 @@ class Dialect {
   /// The named columns of the row as the text of a JSON object.
   [[nodiscard]] virtual std::string json_object(const Names& columns) const = 0;
 
-  [[nodiscard]] virtual const sql::Digests& digests() const = 0;
+  [[nodiscard]] virtual const sql::Digests& digests(sql::Recipe recipe) const = 0;
 };
 
 }  // namespace tidemark

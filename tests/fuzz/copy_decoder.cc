@@ -1,5 +1,5 @@
 // The input is a column count, a byte for each column's type, and then the rows of a COPY.
-#include "sources/postgres/copy_decoder.h"
+#include "postgres/copy_decoder.h"
 
 #include <arrow/record_batch.h>
 

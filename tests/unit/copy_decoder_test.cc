@@ -1,4 +1,4 @@
-#include "sources/postgres/copy_decoder.h"
+#include "postgres/copy_decoder.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sources/postgres/connection.h"
+#include "postgres/connection.h"
 #include "sources/source.h"
 
 namespace tidemark::postgres {

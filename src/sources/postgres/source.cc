@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "postgres/connection.h"
+#include "postgres/copy_decoder.h"
 #include "sources/postgres/catalogue.h"
-#include "sources/postgres/connection.h"
-#include "sources/postgres/copy_decoder.h"
+#include "sources/postgres/login.h"
 #include "sources/postgres/sql.h"
 
 namespace tidemark::postgres {
@@ -54,7 +55,7 @@ class CopyStream final : public RowStream {
 
 class PostgresSource final : public Source, Transactions {
  public:
-  explicit PostgresSource(const SourceSpec& spec) : connection_(spec) {}
+  explicit PostgresSource(const SourceSpec& spec) : connection_(login_to(spec)) {}
 
   Relation describe(const FeedSpec& feed) override { return postgres::describe(connection_, feed); }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "postgres/digests.h"
 #include "sql/sql.h"
 
 namespace tidemark::postgres {
@@ -30,7 +31,7 @@ std::string mark_literal(const Column& stamp, Mark mark) {
                                           : sql::literal(wall_time_at(mark));
 }
 
-class PostgresSql final : public SourceSql, sql::Digests {
+class PostgresSql final : public SourceSql {
  public:
   [[nodiscard]] std::string value(const SourceColumn& column, const Column& wanted) const override {
     std::string name = sql::quote(column.name);
@@ -66,29 +67,8 @@ class PostgresSql final : public SourceSql, sql::Digests {
                        kSlot / std::chrono::seconds{1});
   }
 
-  [[nodiscard]] const sql::Digests* digests() const override { return this; }
-
- private:
-  [[nodiscard]] std::string text(const std::string& value, const Type& type) const override {
-    if (type.list) return fmt::format("array_to_json({})::text", value);
-    switch (type.kind) {
-      case Kind::Decimal: return fmt::format("trim_scale({})::text", value);
-      case Kind::Real:
-      case Kind::Double:
-        return fmt::format("('x' || encode(float8send({}), 'hex'))::bit(64)::bigint::text", value);
-      case Kind::TimestampTz: return fmt::format("({} AT TIME ZONE 'UTC')::text", value);
-      case Kind::Interval: return fmt::format("replace({}::text, ' mon', ' month')", value);
-      case Kind::Blob: return fmt::format("encode({}, 'hex')", value);
-      default: return value + "::text";
-    }
-  }
-
-  [[nodiscard]] std::string hash(const std::string& text) const override {
-    return fmt::format("('x' || left(md5({}), 15))::bit(60)::bigint", text);
-  }
-
-  [[nodiscard]] std::string quotient(const std::string& value, std::int64_t by) const override {
-    return fmt::format("({} / {})", value, by);
+  [[nodiscard]] const sql::Digests* digests() const override {
+    return &postgres::digests(sql::Recipe::Md5);
   }
 };
 

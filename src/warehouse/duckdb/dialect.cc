@@ -21,7 +21,45 @@ std::string to_utc_timestamp(const std::string& instant) {
   return fmt::format("make_timestamp(epoch_us({}))", instant);
 }
 
-class DuckDialect final : public Dialect, sql::Digests {
+class DuckDigests final : public sql::Digests {
+ public:
+  explicit DuckDigests(sql::Recipe recipe) : recipe_(recipe) {}
+
+  [[nodiscard]] sql::Recipe recipe() const override { return recipe_; }
+
+  [[nodiscard]] std::string text(const std::string& value, const Type& type) const override {
+    if (type.list) return fmt::format("to_json({})::VARCHAR", value);
+    if (type.kind == Kind::Decimal && type.scale > 0) {
+      return fmt::format("rtrim(rtrim({}::DECIMAL(38, {})::VARCHAR, '0'), '.')", value, type.scale);
+    }
+    if (type.is_float() && recipe_ == sql::Recipe::Md5)
+      return value + "::DOUBLE::BIT::BIGINT::VARCHAR";
+    if (type.is_float()) {
+      return fmt::format(R"(regexp_replace({}::DOUBLE::VARCHAR, '\.0$|(e)\+|(e-)0', '\1\2'))",
+                         value);
+    }
+    if (type.kind == Kind::Blob) return fmt::format("lower(hex({}))", value);
+    if (type.kind == Kind::TimestampTz) {
+      return fmt::format("CASE WHEN isfinite({0}) THEN {1}::VARCHAR ELSE {0}::VARCHAR END", value,
+                         to_utc_timestamp(value));
+    }
+    return value + "::VARCHAR";
+  }
+
+  [[nodiscard]] std::string hash(const std::string& text) const override {
+    return fmt::format("('0x' || left({}({}), 15))::BIGINT",
+                       recipe_ == sql::Recipe::Md5 ? "md5" : "sha256", text);
+  }
+
+  [[nodiscard]] std::string quotient(const std::string& value, std::int64_t by) const override {
+    return fmt::format("({} // {})", value, by);
+  }
+
+ private:
+  sql::Recipe recipe_;
+};
+
+class DuckDialect final : public Dialect {
  public:
   explicit DuckDialect(const Zone& zone) : zone_(zone.name()) {}
 
@@ -99,32 +137,14 @@ class DuckDialect final : public Dialect, sql::Digests {
     return fmt::format("json_object({})::VARCHAR", join(pairs));
   }
 
-  [[nodiscard]] const sql::Digests& digests() const override { return *this; }
+  [[nodiscard]] const sql::Digests& digests(sql::Recipe recipe) const override {
+    return recipe == sql::Recipe::Md5 ? md5_ : sha256_;
+  }
 
  private:
-  [[nodiscard]] std::string text(const std::string& value, const Type& type) const override {
-    if (type.list) return fmt::format("to_json({})::VARCHAR", value);
-    if (type.kind == Kind::Decimal && type.scale > 0) {
-      return fmt::format("rtrim(rtrim({}::DECIMAL(38, {})::VARCHAR, '0'), '.')", value, type.scale);
-    }
-    if (type.is_float()) return value + "::DOUBLE::BIT::BIGINT::VARCHAR";
-    if (type.kind == Kind::Blob) return fmt::format("lower(hex({}))", value);
-    if (type.kind == Kind::TimestampTz) {
-      return fmt::format("CASE WHEN isfinite({0}) THEN {1}::VARCHAR ELSE {0}::VARCHAR END", value,
-                         to_utc_timestamp(value));
-    }
-    return value + "::VARCHAR";
-  }
-
-  [[nodiscard]] std::string hash(const std::string& text) const override {
-    return fmt::format("('0x' || left(md5({}), 15))::BIGINT", text);
-  }
-
-  [[nodiscard]] std::string quotient(const std::string& value, std::int64_t by) const override {
-    return fmt::format("({} // {})", value, by);
-  }
-
   std::string zone_;
+  DuckDigests md5_{sql::Recipe::Md5};
+  DuckDigests sha256_{sql::Recipe::Sha256};
 };
 
 }  // namespace

@@ -15,11 +15,12 @@ std::string text_of(const Dialect& dialect, const Column& column) {
   std::string name = sql::quote(column.name);
   if (column.type.is(Kind::TimestampTz)) {
     return fmt::format("{} || CASE WHEN isfinite({}) THEN '+00:00' ELSE '' END",
-                       dialect.digests().text(name, column.type), name);
+                       dialect.digests(sql::Recipe::Md5).text(name, column.type), name);
   }
   if (column.type.list) name = fmt::format("to_json({})", name);
   if (column.type.is(Kind::Decimal) && column.type.precision == column.type.scale) {
-    return dialect.digests().text(name, column.type);  // With a zero before the point.
+    return dialect.digests(sql::Recipe::Md5)
+        .text(name, column.type);  // With a zero before the point.
   }
   return fmt::format("CAST({} AS VARCHAR)", name);
 }

@@ -23,7 +23,8 @@ namespace fs = std::filesystem;
 class DuckWarehouse final : public Warehouse {
  public:
   DuckWarehouse(const Project& project, Access access, Progress& progress)
-      : file_(fs::absolute(project.warehouse)), dialect_(duckdb::make_dialect(project.zone)) {
+      : file_(fs::absolute(project.warehouse.location)),
+        dialect_(duckdb::make_dialect(project.zone)) {
     configure(project);
     if (access == Access::Scratch) return;
     if (access == Access::Write) create_if_missing();
@@ -172,12 +173,12 @@ class DuckWarehouse final : public Warehouse {
 
 }  // namespace
 
-bool warehouse_exists(const Project& project) { return fs::exists(project.warehouse); }
+bool warehouse_exists(const Project& project) { return fs::exists(project.warehouse.location); }
 
 void require_warehouse(const Project& project) {
   if (warehouse_exists(project)) return;
   throw Error(Fault::Warehouse,
-              fmt::format("there is no warehouse at {}", project.warehouse.string()),
+              fmt::format("there is no warehouse at {}", project.warehouse.location),
               "Load it first: tidemark run");
 }
 

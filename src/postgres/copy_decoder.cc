@@ -1,10 +1,11 @@
-#include "sources/postgres/copy_decoder.h"
+#include "postgres/copy_decoder.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 #include <limits>
+
+#include "rows/bytes.h"
 
 namespace tidemark::postgres {
 namespace {
@@ -13,38 +14,9 @@ constexpr std::string_view kSignature{"PGCOPY\n\377\r\n\0", 11};
 constexpr std::int32_t kDaysFrom1970To2000 = 10'957;
 constexpr std::int64_t kMicrosFrom1970To2000 = kDaysFrom1970To2000 * 86'400'000'000;
 
-[[noreturn]] void malformed() {
-  throw Error(Fault::Source, "the server sent malformed COPY data", "Run again.");
-}
-
 [[noreturn]] void needs_text(const Column& column, const char* value) {
   throw Misfit(column, {.kind = Kind::Text}, value);
 }
-
-/// Big-endian reading that never passes the end.
-class Bytes {
- public:
-  explicit Bytes(std::string_view data) : rest_(data) {}
-
-  [[nodiscard]] std::string_view rest() const { return rest_; }
-
-  std::string_view take(std::size_t size) {
-    if (size > rest_.size()) malformed();
-    const std::string_view taken(rest_.begin(), size);
-    rest_.remove_prefix(size);
-    return taken;
-  }
-
-  template <typename Integer>
-  Integer read() {
-    Integer value = 0;
-    std::memcpy(&value, &take(sizeof value).front(), sizeof value);
-    return std::endian::native == std::endian::big ? value : std::byteswap(value);
-  }
-
- private:
-  std::string_view rest_;
-};
 
 /// Moves a count from PostgreSQL's epoch to Arrow's, and keeps the infinities.
 template <typename Integer>
@@ -64,7 +36,7 @@ constexpr auto kPowersOfTen = [] {
   return powers;
 }();
 
-arrow::Decimal128 decode_numeric(Bytes in, const Column& column) {
+arrow::Decimal128 decode_numeric(BigEndian in, const Column& column) {
   constexpr std::uint16_t kNegative = 0x4000;
   const int groups = in.read<std::uint16_t>();
   const int weight = in.read<std::int16_t>();
@@ -78,7 +50,7 @@ arrow::Decimal128 decode_numeric(Bytes in, const Column& column) {
   for (int group = 0, exponent = (4 * weight) + type.scale; group < groups;
        ++group, exponent -= 4) {
     const int digits = in.read<std::uint16_t>();
-    if (digits > 9999) malformed();
+    if (digits > 9999) throw_malformed();
     if (digits == 0) continue;
     if (exponent >= type.precision ||
         (exponent > type.precision - 4 && digits >= kPowersOfTen.at(type.precision - exponent))) {
@@ -100,7 +72,7 @@ arrow::Decimal128 decode_numeric(Bytes in, const Column& column) {
   return {static_cast<std::int64_t>(value >> 64), static_cast<std::uint64_t>(value)};
 }
 
-arrow::MonthDayNanoIntervalType::MonthDayNanos decode_interval(Bytes in, const Column& column) {
+arrow::MonthDayNanoIntervalType::MonthDayNanos decode_interval(BigEndian in, const Column& column) {
   const auto micros = in.read<std::int64_t>();
   const auto days = in.read<std::int32_t>();
   const auto months = in.read<std::int32_t>();
@@ -109,7 +81,7 @@ arrow::MonthDayNanoIntervalType::MonthDayNanos decode_interval(Bytes in, const C
   return {.months = months, .days = days, .nanoseconds = micros * 1000};
 }
 
-void decode_scalar(Bytes in, const Column& column, arrow::ArrayBuilder& out) {
+void decode_scalar(BigEndian in, const Column& column, arrow::ArrayBuilder& out) {
   switch (column.type.kind) {
     case Kind::Boolean: return append<arrow::BooleanBuilder>(out, in.read<std::uint8_t>() != 0);
     case Kind::SmallInt: return append<arrow::Int16Builder>(out, in.read<std::int16_t>());
@@ -136,13 +108,13 @@ void decode_scalar(Bytes in, const Column& column, arrow::ArrayBuilder& out) {
 
 /// Reads a value's length, and gives its bytes to `decode` unless it is NULL.
 template <auto Decode>
-void decode_field(Bytes& in, const Column& column, arrow::ArrayBuilder& out) {
+void decode_field(BigEndian& in, const Column& column, arrow::ArrayBuilder& out) {
   const auto size = in.read<std::int32_t>();
   if (size == -1) return must(out.AppendNull());
-  Decode(Bytes(in.take(static_cast<std::uint32_t>(size))), column, out);
+  Decode(BigEndian(in.take(static_cast<std::uint32_t>(size))), column, out);
 }
 
-void decode_array(Bytes in, const Column& column, arrow::ArrayBuilder& out) {
+void decode_array(BigEndian in, const Column& column, arrow::ArrayBuilder& out) {
   auto& list = static_cast<arrow::ListBuilder&>(out);
   must(list.Append());
   const auto dimensions = in.read<std::int32_t>();
@@ -159,9 +131,9 @@ void decode_array(Bytes in, const Column& column, arrow::ArrayBuilder& out) {
 }  // namespace
 
 void CopyDecoder::decode(std::string_view data) {
-  Bytes in(data);
+  BigEndian in(data);
   if (!past_header_) {
-    if (in.take(kSignature.size()) != kSignature) malformed();
+    if (in.take(kSignature.size()) != kSignature) throw_malformed();
     in.take(4);  // Flags.
     in.take(in.read<std::uint32_t>());
     past_header_ = true;
@@ -170,7 +142,7 @@ void CopyDecoder::decode(std::string_view data) {
     const std::size_t before = in.rest().size();
     const auto fields = in.read<std::int16_t>();
     if (fields == -1) return;
-    if (fields != std::ssize(columns_)) malformed();
+    if (fields != std::ssize(columns_)) throw_malformed();
     for (std::size_t index = 0; const Column& column : columns_) {
       arrow::ArrayBuilder& out = builder_.column(index++);
       if (column.type.list) {

@@ -1,4 +1,4 @@
-#include "sources/postgres/connection.h"
+#include "postgres/connection.h"
 
 #include <fmt/format.h>
 
@@ -11,15 +11,15 @@ namespace tidemark::postgres {
 namespace {
 
 constexpr const char* kSessionSettings = R"(
-  SET default_transaction_read_only = on; SET row_security = off;
+  SET row_security = off;
   SET standard_conforming_strings = on; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres;
   SET extra_float_digits = 3; SET bytea_output = hex; SET jit = off;
   SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0)";
 
 /// libpq quotes the parts of a URL that it cannot use, and those may be the password.
-void require_clean_url(const SourceSpec& spec) {
+void require_clean_url(const Login& login) {
   const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(
-      PQconninfoParse(spec.location.c_str(), nullptr), PQconninfoFree);
+      PQconninfoParse(login.url.c_str(), nullptr), PQconninfoFree);
   bool is_clean = options != nullptr;
   for (const auto* option = options.get(); is_clean && option->keyword != nullptr; ++option) {
     const std::string_view key = option->keyword;
@@ -28,48 +28,50 @@ void require_clean_url(const SourceSpec& spec) {
     if (key == "host" || key == "dbname") is_clean = !value.contains('@');
   }
   if (is_clean) return;
-  throw spec.name.error(fmt::format("the URL of source {} is not valid", spec.name.text),
-                        "Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE. In a password, "
-                        "write @ as %40, / as %2F and % as %25.");
+  throw Error(Fault::Usage, fmt::format("the URL of {} is not valid", login.title),
+              "Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE. In a password, "
+              "write @ as %40, / as %2F and % as %25.");
 }
 
-PGconn* open(const SourceSpec& spec) {
-  require_clean_url(spec);
+PGconn* open(const Login& login) {
+  require_clean_url(login);
   // The URL overrides what stands before it, and is overridden by what follows.
   const std::array<const char*, 8> keys{
       "connect_timeout", "keepalives_idle", "keepalives_interval", "keepalives_count",
       "dbname",          "client_encoding", "application_name",    nullptr};
-  const std::string application(kApplicationName);
+  const std::string application(login.writes ? "tidemark" : kApplicationName);
   const std::array<const char*, 8> values{
-      "10", "30", "10", "3", spec.location.c_str(), "UTF8", application.c_str(), nullptr};
+      "10", "30", "10", "3", login.url.c_str(), "UTF8", application.c_str(), nullptr};
   return PQconnectdbParams(keys.data(), values.data(), 1);
 }
 
-std::string remedy_for(std::string_view state) {
-  if (state == "42501") return "Grant this role SELECT on it, without row security.";
-  if (state.starts_with("42")) return "Mend the feed's `query` or `where`, or the source.";
-  if (state.empty() || state.starts_with("08") || state.starts_with("57")) {
-    return "The connection was lost. Run again: the load carries on where it stood.";
-  }
-  return "Mend that in the source or in the feed, and run again.";
+/// The connection broke, the server is shutting down, or another session holds what is needed.
+bool may_pass(std::string_view state) {
+  return state.empty() || state.starts_with("08") || state.starts_with("57P") || state == "55006";
 }
 
 }  // namespace
 
-Connection::Connection(const SourceSpec& spec)
-    : name_(spec.name.text),
-      connection_(open(spec)),
+Connection::Connection(Login login)
+    : login_(std::move(login)),
+      connection_(open(login_)),
       canceller_(PQgetCancel(connection_.get())),
       on_interrupt_(interruption(), [this] { cancel(); }) {
   if (PQstatus(connection_.get()) != CONNECTION_OK) {
-    throw Error(Fault::Source,
-                fmt::format("cannot connect to source {}: {}", name_,
+    const std::array<const char*, 3> keys{"dbname", "connect_timeout", nullptr};
+    const std::array<const char*, 3> values{login_.url.c_str(), "2", nullptr};
+    const bool refuses_login = PQpingParams(keys.data(), values.data(), 1) == PQPING_OK;
+    throw Error(refuses_login ? login_.fault : Fault::Outage,
+                fmt::format("cannot connect to {}: {}", login_.title,
                             trim(PQerrorMessage(connection_.get()))),
                 "Check the host, port, database, user and password in its URL.");
   }
   PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
   checked(PQexec(connection_.get(), kSessionSettings));
-  query("SELECT set_config('TimeZone', $1, false)", {spec.zone.name()});
+  query(
+      "SELECT set_config('TimeZone', $1, false), "
+      "set_config('default_transaction_read_only', $2, false)",
+      {login_.zone.name(), login_.writes ? "off" : "on"});
 }
 
 Connection::Result Connection::checked(PGresult* result) {
@@ -78,13 +80,17 @@ Connection::Result Connection::checked(PGresult* result) {
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_COPY_OUT) {
     return owned;
   }
-  const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  const char* code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  const std::string_view state = code == nullptr ? "" : code;
   const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
   const std::string message = primary != nullptr ? primary : PQerrorMessage(connection_.get());
   recover();
   throw_if_interrupted();
-  throw Error(Fault::Source, fmt::format("source {}: {}", name_, trim(message)),
-              remedy_for(state == nullptr ? "" : state));
+  const std::string problem = fmt::format("{}: {}", login_.title, trim(message));
+  throw ServerError(may_pass(state) ? Error(Fault::Outage, problem,
+                                            "Run again: the load carries on where it stood.")
+                                    : Error(login_.fault, problem, login_.remedy(state)),
+                    state);
 }
 
 void Connection::cancel() noexcept {

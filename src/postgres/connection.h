@@ -9,7 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "project/project.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/time.h"
 
 namespace tidemark::postgres {
 
@@ -22,11 +24,27 @@ struct Field {
   int modifier = -1;
 };
 
-/// A read-only session whose output does not depend on the server's settings.
-/// Every call throws an Error of Fault::Source, or of Fault::Interrupted after Ctrl-C.
+struct Login {
+  std::string url;
+  std::string title;  ///< How messages name the server, as in "source shop".
+  Zone zone;
+  bool writes = false;
+  Fault fault = Fault::Source;
+  /// What the user should do about a statement that fails with this SQLSTATE.
+  std::string (*remedy)(std::string_view state) = nullptr;
+};
+
+struct ServerError : Error {
+  ServerError(const Error& error, std::string_view sqlstate) : Error(error), state(sqlstate) {}
+
+  std::string state;  ///< Empty if the connection broke.
+};
+
+/// A session whose output does not depend on the server's settings. Every call throws a
+/// ServerError of the login's fault or of Fault::Outage, or after Ctrl-C a Fault::Interrupted.
 class Connection {
  public:
-  explicit Connection(const SourceSpec& spec);
+  explicit Connection(Login login);
 
   /// Rows as text, with NULL as empty text.
   std::vector<Names> query(const std::string& sql, const Names& parameters = {});
@@ -53,7 +71,7 @@ class Connection {
   void cancel() noexcept;
   void recover() noexcept;
 
-  std::string name_;
+  Login login_;
   std::unique_ptr<PGconn, Deleter<PQfinish>> connection_;
   std::unique_ptr<PGcancel, Deleter<PQfreeCancel>> canceller_;
   std::unique_ptr<char, Deleter<PQfreemem>> copy_data_;
