@@ -1,4 +1,4 @@
-"""Fixtures: one PostgreSQL server per worker, and a fresh project and source per test."""
+"""Fixtures: one server of each kind per worker, and a fresh project and source per test."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +7,8 @@ import pytest
 
 pytest.register_assert_rewrite("tests.harness")
 
+from tests.harness.capture import Capture  # noqa: E402
+from tests.harness.cells import Servers  # noqa: E402
 from tests.harness.project import Project  # noqa: E402
 from tests.harness.proxy import Proxy  # noqa: E402
 from tests.harness.sources import SOURCE_KINDS, PostgresSource, Source, SqliteSource  # noqa: E402
@@ -14,9 +16,14 @@ from tools.postgres_server import PostgresServer  # noqa: E402
 
 
 @pytest.fixture(scope="session")
-def postgres_server() -> Iterator[PostgresServer]:
-    with PostgresServer({"max_prepared_transactions": "2", "autovacuum": "off"}) as server:
-        yield server
+def servers() -> Iterator[Servers]:
+    with Servers() as pool:
+        yield pool
+
+
+@pytest.fixture(scope="session")
+def postgres_server(servers: Servers) -> PostgresServer:
+    return servers.postgres()
 
 
 @pytest.fixture
@@ -48,10 +55,23 @@ def sqlite(tmp_path: Path, project: Project) -> Iterator[SqliteSource]:
 
 
 @pytest.fixture(params=SOURCE_KINDS)
-def source(request: pytest.FixtureRequest) -> Source:
-    """Each kind of source in turn."""
-    source: Source = request.getfixturevalue(request.param)
-    return source
+def kind(request: pytest.FixtureRequest) -> str:
+    """The quick kinds of source in turn, unless `on_cells` or `on_kinds` chooses."""
+    return str(request.param)
+
+
+@pytest.fixture
+def source(kind: str, servers: Servers, tmp_path: Path, project: Project) -> Iterator[Source]:
+    """An empty database, which the project reaches as `${SOURCE_URL}` with SELECT rights only."""
+    with servers.new_source(kind, tmp_path) as source:
+        project.environment["SOURCE_URL"] = source.reader_url
+        yield source
+
+
+@pytest.fixture
+def capture(project: Project, source: Source, method: str) -> Capture:
+    """For tests under `on_cells`."""
+    return Capture(project, source, method)
 
 
 @pytest.fixture

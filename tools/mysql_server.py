@@ -210,7 +210,7 @@ class MariadbServer(BinlogServer):
         subprocess.run([*command, *options], check=True, capture_output=True)
 
 
-SERVERS = {"mysql": MysqlServer, "mariadb": MariadbServer}
+SERVERS: dict[str, type[BinlogServer]] = {"mysql": MysqlServer, "mariadb": MariadbServer}
 
 
 def main(kind: str) -> None:

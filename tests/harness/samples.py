@@ -1,5 +1,8 @@
 """Small sources and projects for tests whose subject is something else."""
 
+import itertools
+from collections.abc import Iterable
+
 from tests.harness.project import Project
 from tests.harness.sources import Source
 
@@ -8,6 +11,13 @@ def write_feeds(project: Project, **feeds: str) -> None:
     """A project of feeds alone, from the source `shop`. Each is the inside of a YAML mapping."""
     entries = "".join(f"  {name}: {{{keys}}}\n" for name, keys in feeds.items())
     project.write("sources:\n  shop: ${SOURCE_URL}\nfeeds:\n" + entries)
+
+
+def insert_rows(source: Source, table: str, rows: Iterable[tuple[int | str, ...]]) -> None:
+    """For many rows of numbers and plain text, which need no translation."""
+    for batch in itertools.batched(rows, 1000, strict=False):
+        values = ", ".join(f"({', '.join(map(repr, row))})" for row in batch)
+        source.native(f"INSERT INTO {table} VALUES {values}")
 
 
 def create_customers(project: Project, source: Source) -> None:

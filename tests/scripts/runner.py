@@ -11,7 +11,7 @@ from tests.scripts.script import Script, Step
 from tests.scripts.table import Table
 
 _DEFAULT_SOURCES = "sources:\n  shop: ${SOURCE_URL}\n"
-_COLLECTION_VERBS = ("only", "mark")
+_COLLECTION_VERBS = ("only", "not", "mark")
 _COMMAND_CLAUSES = ("exit ", "says ", "probe ")
 
 
@@ -50,28 +50,34 @@ class Runner:
     def _write_project(self, step: Step) -> None:
         has_sources = re.search(r"^sources:", step.body, re.MULTILINE)
         self._project_text = f"{step.body}\n{'' if has_sources else _DEFAULT_SOURCES}"
-        self._project.write(self._project_text)
+        self._save_project(self._project_text)
 
     def _edit_project(self, step: Step) -> None:
         lines = step.body.splitlines()
         old, new = ("\n".join(line[2:] for line in lines if line[0] == sign) for sign in "-+")
         assert self._project_text.count(old) == 1, f"{old!r} must occur once in the project file"
         self._project_text = self._project_text.replace(old, new)
-        self._project.write(self._project_text)
+        self._save_project(self._project_text)
+
+    def _save_project(self, text: str) -> None:
+        self._project.write(text)
+
+    def _execute(self, sql: str, is_native: bool = False) -> None:
+        (self._source.native if is_native else self._source.execute)(sql)
 
     def _run_in_source(self, step: Step) -> None:
-        if step.argument in ("", self._source.kind):
-            self._source.execute(step.body)
+        if not step.argument:
+            self._execute(step.body)
+        elif step.argument == self._source.system:
+            self._execute(step.body, is_native=True)
 
     def _replace_source_rows(self, step: Step) -> None:
         name, _, definition = step.argument.partition(" ")
-        self._source.execute(
-            f"CREATE TABLE {name} {definition}" if definition else f"DELETE FROM {name}"
-        )
+        self._execute(f"CREATE TABLE {name} {definition}" if definition else f"DELETE FROM {name}")
         if step.body:
             table = Table.parse(step.body.splitlines())
             columns = ", ".join(table.header)
-            self._source.execute(f"INSERT INTO {name} ({columns}) VALUES {table.as_sql_values()}")
+            self._execute(f"INSERT INTO {name} ({columns}) VALUES {table.as_sql_values()}")
 
     def _run_in_warehouse(self, step: Step) -> None:
         self._project.tamper(step.body)
