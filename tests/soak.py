@@ -8,13 +8,14 @@ import sys
 import time
 from collections import Counter
 
+from tests.harness.cells import Servers, cells
 from tests.model.crashes import play_kills, play_sweep
 from tests.model.differences import Difference
 from tests.model.history import play_rounds
 from tests.model.probed import CRASH_COUNTS, MODEL_COUNTS
-from tools.postgres_server import PostgresServer
 
 PLAYS = {"rounds": play_rounds, "kills": play_kills, "sweep": play_sweep}
+CELLS = {str(cell): cell for cell in cells() if cell.method != "watermark"}
 ROUNDS, KILLS = 10_000, 500
 PROGRESS_SECONDS = 30
 
@@ -26,6 +27,7 @@ def parse_options() -> argparse.Namespace:
     add("--kills", type=int, metavar="N", help=f"kill at least N runs (default {KILLS})")
     add("--minutes", type=float, metavar="M", help="stop after M minutes; alone, go on until then")
     add("--seed", type=int, metavar="N", help="the seed of the first history (default: random)")
+    add("--cell", choices=CELLS, help="one source and method (default: PostgreSQL and SQLite)")
     add("--replay", choices=PLAYS, help="play only that seed's history, as a failure's report says")
     options = parser.parse_args()
     if options.replay and options.seed is None:
@@ -37,7 +39,7 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def soak(options: argparse.Namespace, server: PostgresServer, counts: Counter[str]) -> None:
+def soak(options: argparse.Namespace, servers: Servers, counts: Counter[str]) -> None:
     """Plays seed after seed, each for whichever of the two tests is further from its goal."""
     reported = time.monotonic()
     deadline = reported + 60 * (options.minutes or math.inf)
@@ -48,7 +50,7 @@ def soak(options: argparse.Namespace, server: PostgresServer, counts: Counter[st
         if time.monotonic() >= deadline or (min(rounds, kills) >= 1 and not options.endless):
             return
         play = play_rounds if rounds <= kills else next(crash_plays)
-        play(seed, server, counts)
+        play(seed, servers, counts, CELLS.get(options.cell))
         if time.monotonic() >= reported + PROGRESS_SECONDS:
             reported = time.monotonic()
             print(f"{counts['rounds']} rounds, {counts['kills']} kills", file=sys.stderr)
@@ -59,13 +61,13 @@ def main() -> int:
     counts: Counter[str] = Counter()
     required = []
     print(f"Starting from seed {options.seed}", file=sys.stderr)
-    with PostgresServer({"autovacuum": "off"}) as server:
+    with Servers() as servers:
         try:
             if options.replay:
-                PLAYS[options.replay](options.seed, server, counts)
+                PLAYS[options.replay](options.seed, servers, counts, CELLS.get(options.cell))
             else:
-                soak(options, server, counts)
-                required += MODEL_COUNTS if options.rounds else []
+                soak(options, servers, counts)
+                required += MODEL_COUNTS if options.rounds and not options.cell else []
                 required += CRASH_COUNTS if options.kills else []
         except Difference as difference:
             print(difference, file=sys.stderr)

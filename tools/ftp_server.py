@@ -4,7 +4,6 @@ import errno
 import io
 import logging
 import secrets
-import subprocess
 import threading
 from collections.abc import Buffer, Iterator
 from contextlib import contextmanager
@@ -20,8 +19,8 @@ from pyftpdlib import (  # type: ignore[import-untyped]
     servers,
 )
 
+from tools.certificates import new_certificate
 from tools.daemon import LOOPBACK, scratch_folder
-from tools.postgres_server import program
 
 
 @dataclass
@@ -42,7 +41,7 @@ def ftp_server(tls: bool = False) -> Iterator[FtpServer]:
     """With `tls`, it demands explicit TLS on both connections, under a self-signed certificate."""
     logging.getLogger("pyftpdlib").addHandler(logging.NullHandler())
     with scratch_folder("ftp") as folder:
-        server = FtpServer(folder / "files", _new_certificate(folder) if tls else None)
+        server = FtpServer(folder / "files", new_certificate(folder) if tls else None)
         server.root.mkdir()
         listener = servers.FTPServer((LOOPBACK, 0), _handler(server), ioloop=ioloop.IOLoop())
         server.port = listener.address[1]
@@ -103,16 +102,3 @@ def _handler(server: FtpServer) -> type:
         "tls_data_required": True,
     }
     return type("Handler", (handlers.TLS_FTPHandler,), settings)
-
-
-def _new_certificate(folder: Path) -> Path:
-    certificate = folder / "server.pem"
-    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc"]
-    subject = ["-subj", f"/CN={LOOPBACK}", "-addext", f"subjectAltName=IP:{LOOPBACK}"]
-    files = ["-out", str(certificate), "-keyout", str(certificate.with_suffix(".key"))]
-    subprocess.run(
-        [program("openssl"), "req", "-x509", *key, *subject, *files],
-        check=True,
-        capture_output=True,
-    )
-    return certificate

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -59,7 +58,7 @@ def cells(methods: Collection[str] = (), kinds: Collection[str] = ()) -> Iterato
                 yield Cell(kind, method)
 
 
-def on_cells(*methods: str, kinds: Collection[str] = ()) -> Any:
+def on_cells(*methods: str, kinds: Collection[str] = ()) -> pytest.MarkDecorator:
     """Runs a test, or a module's tests, with `source` and `method` set to each such cell."""
     cases = [
         pytest.param(cell.kind, cell.method, id=str(cell), marks=marks(cell.kind))
@@ -68,7 +67,7 @@ def on_cells(*methods: str, kinds: Collection[str] = ()) -> Any:
     return pytest.mark.parametrize(("kind", "method"), cases)
 
 
-def on_kinds(*kinds: str) -> Any:
+def on_kinds(*kinds: str) -> pytest.MarkDecorator:
     """Runs a test with `source` set to each of these kinds, or to every kind."""
     cases = [pytest.param(kind, marks=marks(kind)) for kind in kinds or METHODS]
     return pytest.mark.parametrize("kind", cases)

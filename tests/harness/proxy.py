@@ -1,5 +1,6 @@
 """A loopback relay in front of a test's own server, to count, hold back or cut its answers."""
 
+import re
 import socket
 import threading
 from collections.abc import Callable
@@ -36,7 +37,8 @@ class Proxy:
             each.close()
 
     def reroute(self, url: str) -> str:
-        return url.replace(f":{self._server_port}/", f":{self.port}/")
+        """For a URL, or an ODBC connection string."""
+        return re.sub(rf"(:|Port=){self._server_port}\b", rf"\g<1>{self.port}", url)
 
     def hold_after(self, byte_count: int) -> None:
         """Passes that many more bytes, and then none until `release` or `cut`."""

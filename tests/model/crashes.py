@@ -6,21 +6,21 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
+from tests.harness.cells import Cell, Servers
 from tests.model.contract.steps import Step, Tables
 from tests.model.differences import Difference, bag, differing_rows
 from tests.model.generator.rounds import Round
 from tests.model.history import History, arguments, open_history
 from tests.model.probed import Kill
-from tools.postgres_server import PostgresServer
 
 ROUNDS = 12
 TASKS = "tidemark.tasks"
 
 
-def play_kills(seed: int, server: PostgresServer, counts: Counter[str]) -> None:
+def play_kills(seed: int, servers: Servers, counts: Counter[str], cell: Cell | None = None) -> None:
     """Kills each round once, so that damage which shows only later has time to show."""
     random = Random(f"kills {seed}")
-    with open_history(seed, server, counts, replay="kills") as history:
+    with open_history(seed, servers, counts, cell, replay="kills") as history:
         for round_ in history.rounds(ROUNDS):
             share, probed = random.random(), history.probed
             if random.random() < 0.5:
@@ -31,9 +31,9 @@ def play_kills(seed: int, server: PostgresServer, counts: Counter[str]) -> None:
             kill_and_recover(history, round_, kill)
 
 
-def play_sweep(seed: int, server: PostgresServer, counts: Counter[str]) -> None:
+def play_sweep(seed: int, servers: Servers, counts: Counter[str], cell: Cell | None = None) -> None:
     """Kills the first load, and one later run, at each of their write probes in turn."""
-    with open_history(seed, server, counts, replay="sweep") as history:
+    with open_history(seed, servers, counts, cell, replay="sweep") as history:
         for round_ in history.rounds(5):
             if history.round_number in (1, 5):
                 sweep(history, round_)

@@ -11,15 +11,16 @@ from pathlib import Path
 
 import yaml  # type: ignore[import-untyped]
 
+from tests.harness.capture import set_up
+from tests.harness.cells import RECORDING, Cell, Servers
 from tests.harness.project import Project, Result
-from tests.harness.sources import PostgresSource, Source, SqliteSource
+from tests.harness.sources import PostgresSource, Source
 from tests.model.contract.steps import Command, Entry, Row, Tables
 from tests.model.differences import Difference, differing_rows
 from tests.model.generator.rounds import RandomRounds, Round
 from tests.model.probed import Probed
 from tests.model.referee import Referee
 from tests.model.warehouse import read_tables
-from tools.postgres_server import PostgresServer
 
 ROUNDS = 30
 
@@ -27,8 +28,10 @@ ROUNDS = 30
 FAILED_RUNS_IN_A_ROW = 5
 
 
-def play_rounds(seed: int, server: PostgresServer, counts: Counter[str]) -> None:
-    with open_history(seed, server, counts, replay="rounds") as history:
+def play_rounds(
+    seed: int, servers: Servers, counts: Counter[str], cell: Cell | None = None
+) -> None:
+    with open_history(seed, servers, counts, cell, replay="rounds") as history:
         for round_ in history.rounds(ROUNDS):
             plan = history.plan(round_.command) if round_.plan else None
             result = history.run(round_.command)
@@ -55,13 +58,15 @@ def outcomes(result: Result) -> list[Row]:
 
 
 class History:
-    def __init__(self, seed: int, folder: Path, source: Source, counts: Counter[str]) -> None:
-        self.source, self.counts = source, counts
+    def __init__(
+        self, seed: int, folder: Path, source: Source, counts: Counter[str], method: str
+    ) -> None:
+        self.source, self.counts, self.method = source, counts, method
         self.project = Project(folder)
-        self.project.environment["SOURCE_URL"] = getattr(source, "reader_url", source.url)
+        self.project.environment["SOURCE_URL"] = source.reader_url
         self.warehouse = folder / "warehouse.duckdb"
         self.probed = Probed(self.project, counts)
-        self.generator = RandomRounds(seed, source.kind)
+        self.generator = RandomRounds(seed, source.system, method if method in RECORDING else None)
         self.referee = Referee(source_shows_transactions=source.kind == PostgresSource.kind)
         self.round_number = 0
         self.statuses: dict[str, str] = {}
@@ -128,6 +133,8 @@ class History:
             self.source.execute(statement)
         if round_.project:
             self._define(round_.project)
+        if self.round_number == 1:
+            set_up(self.project, self.source, self.method)
         for name in round_.pause:
             self._command("pause", name)
             self.referee.model.paused.add(name)
@@ -151,20 +158,24 @@ class History:
 
 @contextmanager
 def open_history(
-    seed: int, server: PostgresServer, counts: Counter[str], replay: str
+    seed: int, servers: Servers, counts: Counter[str], cell: Cell | None, replay: str
 ) -> Iterator[History]:
-    """Odd seeds read PostgreSQL, even ones SQLite. A failure leaves its folder to be examined."""
+    """With no `cell`, odd seeds read PostgreSQL and even ones SQLite. A failure leaves its folder.
+
+    A project mixes snapshots and watermarks. Under trigger or log, that replaces the snapshots.
+    """
+    cell = cell or Cell("postgres" if seed % 2 else "sqlite", "snapshot")
     folder = Path(tempfile.mkdtemp(prefix=f"tidemark-seed-{seed}-"))
-    with PostgresSource(server) if seed % 2 else SqliteSource(folder / "shop.db") as source:
-        history = History(seed, folder, source, counts)
+    with servers.new_source(cell.kind, folder) as source:
+        history = History(seed, folder, source, counts, cell.method)
         try:
             yield history
         except Exception as error:
             (folder / "history.sql").write_text("\n".join(history.log) + "\n")
             raise Difference(
-                f"Seed {seed}, round {history.round_number}, on {source.kind}: {error}\n"
+                f"Seed {seed}, round {history.round_number}, on {cell}: {error}\n"
                 f"{(folder / 'tidemark.yml').read_text()}\n"
                 f"The warehouse, and all that happened (history.sql), are in {folder}\n"
-                f"To see it again: ./dev soak --seed {seed} --replay {replay}"
+                f"To see it again: ./dev soak --seed {seed} --cell {cell} --replay {replay}"
             ) from error
     shutil.rmtree(folder)

@@ -2,21 +2,21 @@
 
 from collections import Counter
 
+from tests.harness.cells import Servers
 from tests.model.crashes import play_kills, play_sweep
-from tools.postgres_server import PostgresServer
 
 
-def test_a_kill_at_each_write_probe(postgres_server: PostgresServer) -> None:
+def test_a_kill_at_each_write_probe(servers: Servers) -> None:
     counts: Counter[str] = Counter()
-    play_sweep(57, postgres_server, counts)
+    play_sweep(57, servers, counts)
     assert counts["kills at write.begin"] > 0
     assert counts["kills at write.before_commit"] > 0
     assert counts["kills at write.after_commit"] > 0
 
 
-def test_a_kill_in_every_round(postgres_server: PostgresServer) -> None:
+def test_a_kill_in_every_round(servers: Servers) -> None:
     counts: Counter[str] = Counter()
     for seed in (14, 33, 38, 53):
-        play_kills(seed, postgres_server, counts)
+        play_kills(seed, servers, counts)
     assert counts["kills at a random moment"] > 0
     assert counts["kills inside a write"] > 0

@@ -1,12 +1,13 @@
 """Feeds: what a run captures from a source, and when each change takes effect."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
 
 from tests.model.contract.expressions import QUERIES, evaluate
-from tests.model.contract.steps import Change, Entry, Row, Run, Staged, Stop, pick
-from tests.model.contract.times import BEGINNING, duration
+from tests.model.contract.steps import Change, Entry, Key, Row, Run, Staged, Stop, pick
+from tests.model.contract.times import BEGINNING, TICK, duration
 
 
 class Captured(Staged):
@@ -23,11 +24,15 @@ class Captured(Staged):
         before = self.changes
         self.changes = self.filled_in([name for name in columns if name not in self.columns], rows)
         had_rows = bool(self.live())
+        self.replay(run)
         self.changes += (self.difference if self.key else self.bag_difference)(rows, run)
         if had_rows and not self.live() and not run.command.allow_deletes:
             self.changes = before
             raise Stop("it would be emptied")
         self.columns, self.captured_at = columns, run.now
+
+    def replay(self, run: Run) -> None:
+        """Takes in what the source recorded since the last run."""
 
     def filled_in(self, new_columns: list[str], rows: list[Row]) -> list[Change]:
         """The changes, with those of each row read given the first known value of a new column."""
@@ -43,8 +48,7 @@ class Captured(Staged):
         found = {pick(row, self.key): row for row in rows}
         for key, row in found.items():
             last, deleted = latest.get(key), self.counts_as_deleted(row)
-            differs = not last or last.deleted != deleted or (not deleted and last.row != row)
-            if differs and self.reads(row, run):
+            if self.differs(row, last) and self.reads(row, run):
                 changes.append(Change(key, self.effective_time(row, last, run), row, deleted))
         if self.reads_all(run) and self.entry.get("deletes") != "keep":
             for key, row in self.live().items():
@@ -64,6 +68,10 @@ class Captured(Staged):
                 serial = (len(self.changes) + len(changes),)
                 changes.append(Change(serial, self.effective_time(row, None, run), row))
         return changes
+
+    def differs(self, row: Row, last: Change | None) -> bool:
+        deleted = self.counts_as_deleted(row)
+        return not last or last.deleted != deleted or (not deleted and last.row != row)
 
     def counts_as_deleted(self, row: Row) -> bool:
         return "deleted_when" in self.entry and bool(evaluate(self.entry["deleted_when"], row))
@@ -116,6 +124,62 @@ class SnapshotFeed(Captured):
     def wants(self, row: Row) -> bool:
         condition = self.entry.get("where")
         return not condition or bool(evaluate(condition, row))
+
+
+class RecordedFeed(SnapshotFeed):
+    """Trigger or log capture of a table with a key.
+
+    Run times lie before the commits, so a key's last change is captured at the run time, and each
+    earlier one a microsecond before the next.
+    """
+
+    def __init__(self, name: str, entry: Entry) -> None:
+        super().__init__(name, entry)
+        self.commits_seen: int | None = None
+
+    def load(self, run: Run) -> None:
+        super().load(run)
+        self.commits_seen = len(run.source[self.name].commits)
+
+    def replay(self, run: Run) -> None:
+        if self.commits_seen is None:
+            return
+        states = [[], *run.source[self.name].commits][self.commits_seen :]
+        written: dict[Key, list[Row | None]] = defaultdict(list)
+        for before, after in pairwise(map(self.selected, states)):
+            for key in before | after:
+                if before.get(key) != after.get(key):
+                    written[key].append(after.get(key))
+
+        for key, rows in written.items():
+            last = self.latest().get(key)
+            changes = self.that_count(key, rows, last)
+            earliest = last.at if last else BEGINNING
+            for index, (change, has_vanished) in enumerate(changes, start=1):
+                captured = max(run.now - (len(changes) - index) * TICK, earliest)
+                as_of = replace(run, command=replace(run.command, now=captured))
+                at = captured if has_vanished else self.effective_time(change.row, last, as_of)
+                last = replace(change, at=at)
+                self.changes = [*self.changes, last]
+
+    def selected(self, rows: list[Row]) -> dict[Key, Row]:
+        wanted = [row for row in rows if self.wants(row)]
+        return {pick(row, self.key): {name: row[name] for name in self.columns} for row in wanted}
+
+    def that_count(
+        self, key: Key, rows: list[Row | None], last: Change | None
+    ) -> list[tuple[Change, bool]]:
+        """The undated changes that these states of a key make, and whether each is a vanishing."""
+        changes = []
+        for row in rows:
+            if row and self.differs(row, last):
+                last = Change(key, BEGINNING, row, self.counts_as_deleted(row))
+            elif not row and last and not last.deleted and self.entry["deletes"] != "keep":
+                last = replace(last, deleted=True)
+            else:
+                continue
+            changes.append((last, row is None))
+        return changes
 
 
 class WatermarkFeed(SnapshotFeed):

@@ -6,19 +6,25 @@ from zoneinfo import ZoneInfo
 from tests.model.contract.calendars import Calendar
 from tests.model.contract.dimensions import Dimension
 from tests.model.contract.facts import Fact
-from tests.model.contract.feeds import SnapshotFeed, SqlTable, WatermarkFeed
+from tests.model.contract.feeds import RecordedFeed, SnapshotFeed, SqlTable, WatermarkFeed
 from tests.model.contract.rollups import Rollup
 from tests.model.contract.steps import Command, Entry, Run, Step, Stop
 from tests.model.contract.tables import Table
 from tests.model.contract.times import Zones
 
 SECTIONS = ("feeds", "tables", "dimensions", "facts", "rollups")
+FEEDS: dict[str, type[Step]] = {
+    "snapshot": SnapshotFeed,
+    "watermark": WatermarkFeed,
+    "trigger": RecordedFeed,
+    "log": RecordedFeed,
+}
 
 
 def step_class(section: str, entry: Entry) -> type[Step]:
     match section:
         case "feeds":
-            return WatermarkFeed if entry.get("capture") == "watermark" else SnapshotFeed
+            return FEEDS[entry.get("capture", "snapshot")]
         case "tables":
             return SqlTable if "sql" in entry else Table
         case "dimensions":

@@ -27,6 +27,7 @@ class SourceTable:
     key: list[str]
     has_primary_key: bool
     rows: list[Row] = field(default_factory=list)
+    commits: list[list[Row]] = field(default_factory=list)  # the rows after each
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,9 @@ MEASURES = {
 
 
 class RandomProject:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, recording: str | None) -> None:
+        """`recording` is the method that takes the place of each snapshot of a keyed table."""
+        self.recording = recording
         self.clock, self.random = clock, clock.random
         self.names = self.random.choices(list(LAYOUTS), list(LAYOUTS.values()))[0].split()
         self.tables = draw_tables(self.random, self.names, "sale_dim" not in self.names)
@@ -85,7 +87,10 @@ class RandomProject:
 
     def _draw(self, name: str) -> Entry:
         if name in self.tables:
-            return draw_feed(self.random, name, self.tables[name])
+            feed = draw_feed(self.random, name, self.tables[name])
+            if self.recording and "from" in feed and self.tables[name].key:
+                feed.setdefault("capture", self.recording)
+            return feed
         entry: Entry = getattr(self, f"_draw_{name}")()
         return entry
 

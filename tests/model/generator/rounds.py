@@ -22,14 +22,14 @@ class Round:
 
 
 class RandomRounds:
-    def __init__(self, seed: int, source_kind: str) -> None:
+    def __init__(self, seed: int, system: str, recording: str | None) -> None:
+        self.system, self.recording = system, recording
         self.random = Random(seed)
         self.clock = Clock(self.random)
-        self.project = RandomProject(self.clock)
+        self.project = RandomProject(self.clock, recording)
         self.statements: list[str] = []
-        row_id = {"postgres": "ctid", "sqlite": "rowid"}[source_kind]
         self.tables = {
-            name: RandomTable(name, table, row_id, self.clock, self.statements)
+            name: RandomTable(name, table, system, self.clock, self.statements)
             for name, table in self.project.tables.items()
         }
         self.paused: list[str] = []
@@ -69,7 +69,8 @@ class RandomRounds:
             self.statements.append("COMMIT")
         for table in self.tables.values():
             table.mend_key()
-        customer = self.tables.get("customer")
+        # What is recorded around a new column depends on the source.
+        customer = None if self.recording else self.tables.get("customer")
         if customer and "note" not in customer.table.columns and self._chance(0.015):
             customer.add_column("note")
 
@@ -78,7 +79,11 @@ class RandomRounds:
         if self.in_transaction:
             self.statements.append("BEGIN")
         for table in self.tables.values():
+            commits = table.table.commits
+            before = len(commits)
             self._change_table(table)
+            if self.in_transaction and self.system != "sqlite":  # whose triggers see statements
+                del commits[before:-1]
         return committed if self.in_transaction else self._rows()
 
     def _change_table(self, table: RandomTable) -> None:
@@ -107,7 +112,10 @@ class RandomRounds:
 
     def _rows(self) -> dict[str, SourceTable]:
         tables = self.project.tables
-        return {name: replace(table, rows=list(table.rows)) for name, table in tables.items()}
+        return {
+            name: replace(table, rows=list(table.rows), commits=list(table.commits))
+            for name, table in tables.items()
+        }
 
     def _take_statements(self) -> list[str]:
         statements = list(self.statements)

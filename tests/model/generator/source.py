@@ -21,9 +21,9 @@ class RandomTable:
     """Changes one table. The SQL for each change is appended to `statements`."""
 
     def __init__(
-        self, name: str, table: SourceTable, row_id: str, clock: Clock, statements: list[str]
+        self, name: str, table: SourceTable, system: str, clock: Clock, statements: list[str]
     ) -> None:
-        self.name, self.table, self.row_id = name, table, row_id
+        self.name, self.table, self.system = name, table, system
         self.clock, self.statements = clock, statements
         self.random: Random = clock.random
         self.revision = 0
@@ -136,16 +136,20 @@ class RandomTable:
     def _insert(self, row: Row) -> None:
         self.table.rows.append(row)
         values = ", ".join(map(literal, row.values()))
-        self.statements.append(f"INSERT INTO {self.name} ({', '.join(row)}) VALUES ({values})")
+        self._write(f"INSERT INTO {self.name} ({', '.join(row)}) VALUES ({values})")
 
     def _update(self, row: Row, values: Row) -> None:
         self.table.rows[self.table.rows.index(row)] = row | values
         settings = ", ".join(f"{column} = {literal(value)}" for column, value in values.items())
-        self.statements.append(f"UPDATE {self.name} SET {settings} WHERE {self._one(row)}")
+        self._write(f"UPDATE {self.name} SET {settings} WHERE {self._one(row)}")
 
     def _delete(self, row: Row) -> None:
         self.table.rows.remove(row)
-        self.statements.append(f"DELETE FROM {self.name} WHERE {self._one(row)}")
+        self._write(f"DELETE FROM {self.name} WHERE {self._one(row)}")
+
+    def _write(self, statement: str) -> None:
+        self.statements.append(statement)
+        self.table.commits.append(list(self.table.rows))
 
     def _one(self, row: Row) -> str:
         """A condition that one row meets, even if it has twins."""
@@ -153,4 +157,7 @@ class RandomTable:
         same = " AND ".join(f"{name} IS NOT DISTINCT FROM {literal(row[name])}" for name in columns)
         if self.table.has_primary_key:
             return same
-        return f"{self.row_id} = (SELECT {self.row_id} FROM {self.name} WHERE {same} LIMIT 1)"
+        if self.system == "mysql":
+            return f"{same} LIMIT 1"
+        row_id = "ctid" if self.system == "postgres" else "rowid"
+        return f"{row_id} = (SELECT {row_id} FROM {self.name} WHERE {same} LIMIT 1)"
