@@ -10,9 +10,9 @@ pytest.register_assert_rewrite("tests.harness")
 from tests.harness.capture import Capture  # noqa: E402
 from tests.harness.cells import Servers  # noqa: E402
 from tests.harness.project import Project  # noqa: E402
-from tests.harness.proxy import Proxy  # noqa: E402
 from tests.harness.sources import SOURCE_KINDS, PostgresSource, Source, SqliteSource  # noqa: E402
 from tools.postgres_server import PostgresServer  # noqa: E402
+from tools.proxy import Proxy  # noqa: E402
 
 
 @pytest.fixture(scope="session")

@@ -9,9 +9,9 @@ import pytest
 
 from tests.harness.probes import killed_at_write
 from tests.harness.project import Project
-from tests.harness.proxy import Proxy
 from tests.harness.samples import create_documents, write_feeds
 from tests.harness.sources import PostgresSource, SqliteSource
+from tools.proxy import Proxy
 
 
 @pytest.mark.parametrize("rows", [50_000, 300_000], ids=["in the log", "in the file"])

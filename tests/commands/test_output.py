@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from tests.harness.project import Project
-from tests.harness.proxy import Proxy
 from tests.harness.samples import create_customers, create_documents, write_feeds
 from tests.harness.sources import PostgresSource, SqliteSource
 from tests.harness.terminal import Terminal
+from tools.proxy import Proxy
 
 AWKWARD = 'a,"b"\n\\ 汉\t\x01'
 

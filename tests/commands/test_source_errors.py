@@ -5,9 +5,9 @@ import socket
 import pytest
 
 from tests.harness.project import Project
-from tests.harness.proxy import Proxy
 from tests.harness.samples import create_customers, create_documents, write_feeds
 from tests.harness.sources import PostgresSource, Source
+from tools.proxy import Proxy
 
 PASSWORD = "s3cret-tide"
 

@@ -7,9 +7,9 @@ import pytest
 
 from tests.harness.drop import Drop
 from tests.harness.project import Project
-from tests.harness.proxy import Proxy
 from tests.harness.remotes import REMOTE_KINDS, FtpRemote, Remote, S3Remote, SftpRemote
 from tools import ftp_server, s3_server, sftp_server
+from tools.proxy import Proxy
 
 
 @pytest.fixture

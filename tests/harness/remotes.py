@@ -9,9 +9,9 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from tests.harness.proxy import Proxy
 from tools.daemon import LOOPBACK
 from tools.ftp_server import FtpServer
+from tools.proxy import Proxy
 from tools.s3_server import BUCKET, S3Server
 from tools.sftp_server import SftpServer
 

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.harness.project import Project, Result
-from tests.harness.proxy import Proxy
 from tests.harness.samples import create_documents, write_feeds
 from tests.harness.sources import PostgresSource
+from tools.proxy import Proxy
 
 ROWS = 100_000
 # Less than it takes to send nothing but each row's integer key.

@@ -7,18 +7,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
-from tests.harness.project import PATIENCE_SECONDS
+from tools.daemon import LOOPBACK
 
-_LOOPBACK = "127.0.0.1"
+_PATIENCE_SECONDS = 120
 
 
 class Proxy:
-    """Relays `port` to `server_port` while the context is open. `received` counts answer bytes."""
+    """Relays `port` to `server_port` while the context is open, and counts the client's bytes."""
 
     def __init__(self, server_port: int) -> None:
-        self.received = 0
+        self.received = self.sent = 0
         self._server_port = server_port
-        self._listener = socket.create_server((_LOOPBACK, 0))
+        self._listener = socket.create_server((LOOPBACK, 0))
         self.port: int = self._listener.getsockname()[1]
         self._sockets: list[socket.socket] = []
         self._lock = threading.Lock()
@@ -47,7 +47,7 @@ class Proxy:
         self._released.clear()
 
     def wait_until_holding(self) -> None:
-        assert self._holding.wait(PATIENCE_SECONDS), "the server never sent that much"
+        assert self._holding.wait(_PATIENCE_SECONDS), "the server never sent that much"
 
     def release(self) -> None:
         self._limit = None
@@ -64,7 +64,7 @@ class Proxy:
         with suppress(OSError):
             while True:
                 client, _ = self._listener.accept()
-                server = socket.create_connection((_LOOPBACK, self._server_port))
+                server = socket.create_connection((LOOPBACK, self._server_port))
                 for each in (client, server):
                     each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     self._sockets.append(each)
@@ -76,6 +76,9 @@ class Proxy:
             while data := origin.recv(65536):
                 if is_answer:
                     self._admit(len(data))
+                else:
+                    with self._lock:
+                        self.sent += len(data)
                 target.sendall(data)
         with suppress(OSError):
             target.shutdown(socket.SHUT_RDWR)
