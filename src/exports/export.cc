@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/probe.h"
+#include "exports/clashes.h"
 #include "files/formats/formats.h"
 #include "files/places/place.h"
 #include "model/journal.h"
@@ -13,6 +14,8 @@
 
 namespace tidemark {
 namespace {
+
+std::string suffix_of(std::int64_t sequence) { return fmt::format("-{:06}", sequence); }
 
 class ExportUpdate {
  public:
@@ -27,6 +30,7 @@ class ExportUpdate {
                                                     : Names{input_.dimension.surrogate_key}) {}
 
   void run() {
+    refuse_clashes(work_.project, work_.step, names_for(spec_.changes_only ? suffix_of(1) : ""));
     const bool is_due =
         work_.edited() || work_.has_news() || (work_.orders.thorough && !work_.orders.rehearsal);
     if (spec_.changes_only && is_due) return export_changes();
@@ -133,7 +137,7 @@ class ExportUpdate {
     work_.db.execute(
         fmt::format("INSERT INTO {} SELECT {}, __hash FROM {} WHERE __hash IS NOT NULL", sent,
                     sql::list(key_), changes.name));
-    const Names names = names_for(fmt::format("-{:06}", ++state.sequence));
+    const Names names = names_for(suffix_of(++state.sequence));
     if (!work_.orders.rehearsal)
       publish(*open_place(spec_.place), names, changes.name,
               columns_ + Columns{{.name = "_change"}});

@@ -155,3 +155,26 @@ def test_changes_only_needs_a_key(drop: Drop) -> None:
     drop.declare()
     result = drop.project.command("run")
     assert result.status in (1, 2) and "key" in result.stderr, str(result)
+
+
+@pytest.mark.parametrize(
+    ("to", "keys"),
+    [("a.csv", {}), ("out/../b.csv", {"parts": 2}), ("b.csv", {"changes_only": True})],
+)
+def test_it_never_writes_what_its_own_feed_loads(drop: Drop, to: str, keys: dict[str, Any]) -> None:
+    delivered = drop.put("a.csv", stock("1,5"))
+    drop.declare("*.csv", key="id")
+    export(drop, to, **keys)
+    drop.project.command("run").expect(2, "its own feed item")
+    assert delivered.read_text() == stock("1,5")
+    assert list(drop.project.folder.glob("*.csv")) == [delivered]
+
+
+def test_two_exports_cannot_share_a_file(drop: Drop) -> None:
+    load(drop, "1,5")
+    one = {"from": "item", "to": "out/x.csv"}
+    drop.configure(exports={"one": one, "other": one | {"to": "./out/x.csv"}})
+    drop.project.command("run").expect(2, "one and other both write")
+    drop.configure(exports={"one": one, "other": one | {"changes_only": True}})
+    drop.run()
+    assert names(drop.project.folder / "out") == ["x-000001.csv", "x.csv"]
