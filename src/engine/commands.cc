@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "capture/files/file_feed.h"
 #include "engine/runner.h"
 #include "engine/transaction.h"
 #include "project/graph.h"
@@ -47,7 +48,14 @@ void refuse_mistaken_edits(const Project& project, const Order& order, const Sta
     return state == nullptr || state->definition != step->definition;
   };
   if (std::ranges::none_of(order, is_edited)) return;
-  for (const Outcome& outcome : try_shapes(project, order, real, false)) {
+  StepNames costly;
+  for (const Step* step : order) {
+    if (shape_needs_download(*step, real.find(step->name.text))) costly.insert(step->name.text);
+  }
+  costly = with_downstream(project, costly);
+  Order tried = order;
+  std::erase_if(tried, [&](const Step* step) { return costly.contains(step->name.text); });
+  for (const Outcome& outcome : try_shapes(project, tried, real, false)) {
     if (outcome.error && outcome.error->fault() == Fault::Usage && is_edited(outcome.step)) {
       throw Error(*outcome.error);
     }

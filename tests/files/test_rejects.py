@@ -152,3 +152,10 @@ def test_raw_rejects_of_files_with_different_headers_are_not_mixed(drop: Drop) -
     drop.project.command("rejects", "item", "--raw").expect(2, "a.csv", "b.csv", "--file")
     chosen = drop.project.command("rejects", "item", "--raw", "--file", "b.csv").expect(0)
     assert chosen.stdout == "qty,id\nmany,2\n"
+
+
+def test_a_share_counts_the_rows_that_where_leaves_out(drop: Drop) -> None:
+    content = stock("1,1", "2,x", "3,3", "4,4")
+    assert drop.load("a.csv", content, fields=STOCK, where="qty = 1", reject_limit="30%") == [
+        (1, 1)
+    ]

@@ -92,12 +92,14 @@ FileColumns::FileColumns(const Work& work, const Columns& held, const FileInput&
   }
   for (const std::string& name : key)
     wanted_key.push_back(wanted[find_column(columns, name) - columns.data()].name);
-  tells_changes = std::ranges::contains(fields, kChangeField, &Column::name);
-  if (!tells_changes) return;
+  auto telling = find_name(names_of(offered), kChangeField);
+  if (!telling) telling = find_name(names_of(fields), kChangeField);
+  tells_changes = telling.has_value();
+  if (!telling) return;
   if (key.empty())
     throw input.error(0, "it lists changes, but the feed has no key to apply them by",
                       "Add `key`.");
-  wanted.push_back({.name = std::string(kChangeField)});
+  wanted.push_back({.name = fields[*telling].name});
 }
 
 }  // namespace tidemark

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/probe.h"
 #include "capture/files/file_columns.h"
 #include "capture/files/holdings.h"
+#include "capture/files/key_watch.h"
 #include "model/feed_shape.h"
 #include "model/rejects.h"
 #include "sql/sql.h"
@@ -16,14 +18,29 @@ namespace {
 
 using Files = std::map<std::string, FileStatus>;
 
+/// Whether `deleted_when` reads the field that is no column, which the store never sees.
+bool judges_changes(const FileFeedSpec& spec) {
+  return spec.rules.deleted_when && spec.rules.deleted_when->mentions(kChangeField);
+}
+
 ChangeRules rules_of(const FileFeedSpec& spec) {
   ChangeRules rules = spec.rules;
-  // That field is obeyed without being named.
-  if (rules.deleted_when && rules.deleted_when->text.starts_with(kChangeField) &&
-      rules.deleted_when->mentions(kChangeField)) {
-    rules.deleted_when.reset();
-  }
+  if (judges_changes(spec)) rules.deleted_when.reset();
   return rules;
+}
+
+/// Whether a row is a delete, for a reason that the store cannot see.
+std::string is_gone(Work& work, const FileFeedSpec& spec, const Columns& columns) {
+  if (judges_changes(spec) && work.state.is_bag()) {
+    throw spec.rules.deleted_when->error(
+        fmt::format("a condition on {} needs a key, to tell which row is meant", kChangeField),
+        "Add `key`.");
+  }
+  const Columns visible = columns + Columns{{.name = std::string(kChangeField)}};
+  return fmt::format("coalesce(lower({}) = 'delete' OR {}, FALSE)", kChangeField,
+                     judges_changes(spec)
+                         ? bind_condition(work, *spec.rules.deleted_when, visible, work.name())
+                         : "FALSE");
 }
 
 std::string no_match(const FileFeedSpec& spec) {
@@ -68,6 +85,14 @@ Instant date_in(const FileInput& input, const Zone& zone) {
   }
   throw input.error(0, "its name has no date, which `changed_at: file_name` needs",
                     "Name it like sales-2025-03-01.csv.");
+}
+
+/// Names the columns of `rows` after `columns`, and one beyond those as kChangeField.
+Stream renamed(Stream rows, const Columns& columns) {
+  Columns named = rows->columns();
+  for (std::size_t i = 0; i < named.size(); ++i)
+    named[i].name = i < columns.size() ? columns[i].name : kChangeField;
+  return generated(named, [rows = std::move(rows)] { return rows->next(); });
 }
 
 class FileCapture {
@@ -145,22 +170,34 @@ class FileCapture {
     holdings_.conform(before);
 
     Rejects rejects;
-    Stream rows = renamed(reader->read(shape.wanted, shape.wanted_key, rejects), columns);
+    Stream named = renamed(reader->read(shape.wanted, shape.wanted_key, rejects), columns);
+    KeyWatch keys(named->columns(), shape.key);
+    Stream rows = watched(std::move(named), keys);
+    const bool is_cast = !std::ranges::equal(rows->columns() | std::views::take(columns.size()),
+                                             columns, {}, &Column::type, &Column::type);
+    const auto require_keys = [&](const std::string& table) {
+      // A cast may make two keys alike.
+      if (shape.key.empty() || (!is_cast && keys.proves_keys())) return;
+      refuse_bad_keys(
+          work_.rows(bad_keys(table, shape.key)), shape.key,
+          fmt::format("Mend those rows of {}, or choose another `key`. Nothing was loaded.",
+                      file.name));
+    };
     const bool is_plain =
-        !shape.tells_changes && !spec_.where &&
-        std::ranges::equal(rows->columns(), columns, {}, &Column::type, &Column::type);
+        !is_cast && !shape.tells_changes && !spec_.where && !judges_changes(spec_);
     if (store_.journal().empty() && file.id == 1 && is_plain) {
       probe("shortcut.empty_feed");
       const std::int64_t head = work_.state.head;
       store_.fill(std::move(rows), true);
-      require_keys(store_.journal().table(), shape.key, file);
+      require_keys(store_.journal().table());
       note_rejects(rejects, work_.state.head - head, file);
       return;
     }
-    file.rows = work_.temp(*rows);
-    file.rows = work_.temp(typed(file.rows, columns, shape.tells_changes));
-    require_keys(file.rows.name, shape.key, file);
-    note_rejects(rejects, file.rows.rows, file);
+    const Temp read = work_.temp(*rows);
+    if (shape.tells_changes && !judges_changes(spec_)) note_unknown_changes(read, file);
+    file.rows = selected(read, columns, shape.tells_changes);
+    require_keys(file.rows.name);
+    note_rejects(rejects, read.rows, file);
     if (!store_.unfilled().empty()) store_.backfill(file.rows, reads_all_);
     if (!spec_.dumps) return holdings_.take(file);
     store_.merge({.rows = file.rows,
@@ -170,34 +207,48 @@ class FileCapture {
     store_.guard_deletes();
   }
 
-  void require_keys(const std::string& rows, const Names& key, const FileRows& file) {
-    if (key.empty()) return;
-    refuse_bad_keys(
-        work_.rows(bad_keys(rows, key)), key,
-        fmt::format("Mend those rows of {}, or choose another `key`. Nothing was loaded.",
-                    file.name));
+  Stream watched(Stream rows, KeyWatch& keys) {
+    Columns columns = rows->columns();
+    Stream seen = generated(std::move(columns), [&keys, rows = std::move(rows)] {
+      Batch batch = rows->next();
+      if (batch) keys.see(*batch);
+      return batch;
+    });
+    return read_ahead(
+        observed(std::move(seen), [this](std::int64_t count) { progress_.rows_read(count); }));
   }
 
-  Stream renamed(Stream rows, const Columns& columns) {
-    Columns named = rows->columns();
-    for (std::size_t i = 0; i < columns.size(); ++i) named[i].name = columns[i].name;
-    return read_ahead(observed(generated(named, [rows = std::move(rows)] { return rows->next(); }),
-                               [this](std::int64_t count) { progress_.rows_read(count); }));
-  }
-
-  /// The query for FileRows::rows.
-  std::string typed(const Temp& rows, const Columns& columns, bool tells_changes) {
+  /// FileRows::rows, as a query over the rows that were read, so that they are held only once.
+  Temp selected(const Temp& read, const Columns& columns, bool tells_changes) {
     Names values;
     for (const Column& column : columns) {
       const std::string name = sql::quote(column.name);
       values.push_back(work_.cast(name, column.type) + " AS " + name);
     }
-    return fmt::format(
-        "SELECT * FROM (SELECT {}, {} AS __gone FROM {}) AS {} WHERE {}", join(values),
-        tells_changes ? fmt::format("coalesce(lower({}) = 'delete', FALSE)", kChangeField)
-                      : "FALSE",
-        rows.name, sql::quote(work_.name()),
-        spec_.where ? bind_condition(work_, *spec_.where, columns, work_.name()) : "TRUE");
+    if (tells_changes) values.emplace_back(kChangeField);
+    if (!tells_changes) values.push_back(work_.nulls({{.name = std::string(kChangeField)}}));
+    const std::string gone = is_gone(work_, spec_, columns);
+    const std::string where =
+        spec_.where ? bind_condition(work_, *spec_.where, columns, work_.name()) : "TRUE";
+    const auto over = [&](const std::string& table) {
+      return fmt::format("(SELECT {}, {} AS __gone FROM (SELECT {} FROM {} r) AS {} WHERE {})",
+                         sql::list(names_of(columns)), gone, join(values), table,
+                         sql::quote(work_.name()), where);
+    };
+    Temp rows{.name = over(read.name), .rows = read.rows, .probe = over(read.probe)};
+    if (spec_.where)
+      rows.rows = work_.value(fmt::format("SELECT count(*) FROM {} r", rows.name)).integer();
+    return rows;
+  }
+
+  void note_unknown_changes(const Temp& read, const FileRows& file) {
+    const Cell word = work_.value(fmt::format(
+        "SELECT min({0}) FROM {1} WHERE lower({0}) NOT IN ('insert', 'update', 'delete')",
+        kChangeField, read.name));
+    if (word.null()) return;
+    progress_.notice(fmt::format(
+        "{}: a row whose {} is {:?} is loaded; if that means a delete, say so in `deleted_when`",
+        file.name, kChangeField, word.text));
   }
 
   /// Lists the file's rejects in place of its former ones, and of those that it mends.
@@ -208,7 +259,7 @@ class FileCapture {
     const std::string name = sql::literal(file.name);
     std::string stale = spec_.dumps ? "TRUE" : "file = " + name;
     if (keyed && file.rows.rows > 0) {
-      stale += fmt::format(" OR ((file < {} OR {}) AND key IN (SELECT {} FROM {}))", name,
+      stale += fmt::format(" OR ((file < {} OR {}) AND key IN (SELECT {} FROM {} r))", name,
                            file.is_new, key_text, file.rows.name);
     }
     drop_rejects(work_, stale);
@@ -250,16 +301,19 @@ void capture_files(Work& work, const FileFeedSpec& spec, Progress& progress) {
   for (const Column& column : work.state.columns) work.state.journal.unfilled.erase(column.name);
 }
 
+bool shape_needs_download(const Step& step, const State* past) {
+  const auto* spec = step.as<FileFeedSpec>();
+  return spec != nullptr && spec->place.system != SourceSpec::System::Folder &&
+         (past == nullptr || past->definition != step.definition);
+}
+
 void capture_file_shape(Work& work, const FileFeedSpec& spec, const State* past) {
-  const bool is_unchanged = past != nullptr && past->definition == work.step.definition;
-  if (spec.place.system != SourceSpec::System::Folder && !is_unchanged && !work.orders.thorough) {
-    throw Error(Fault::Source, "its columns are not known without a download");
-  }
   const auto place = open_place(spec.place);
   Files files = matching_files(*place, spec);
   // Of a server's files, the newest must do, and none if the feed has its columns.
   if (spec.place.system != SourceSpec::System::Folder && !files.empty()) {
-    files.erase(files.begin(), is_unchanged ? files.end() : std::prev(files.end()));
+    files.erase(files.begin(),
+                std::prev(files.end(), shape_needs_download(work.step, past) ? 1 : 0));
   }
   Columns columns = past == nullptr ? Columns{} : past->visible_columns();
   Names key = past == nullptr || past->is_bag() ? Names{} : past->key;
@@ -275,6 +329,7 @@ void capture_file_shape(Work& work, const FileFeedSpec& spec, const State* past)
   if (columns.empty()) return conform_to_declaration(work, spec, store);
   if (spec.where) bind_condition(work, *spec.where, columns, work.name());
   store.conform(columns, key);
+  is_gone(work, spec, columns);
 }
 
 }  // namespace tidemark

@@ -10,7 +10,8 @@ namespace tidemark {
 void capture_files(Work& work, const FileFeedSpec& spec, Progress& progress);
 
 /// Gives the feed its columns, but no rows. `past` is its state in the real warehouse, if any.
-/// It downloads a file for that only if it is to be thorough.
 void capture_file_shape(Work& work, const FileFeedSpec& spec, const State* past);
+/// Whether `step` is a file feed for which capture_file_shape() would download a file.
+bool shape_needs_download(const Step& step, const State* past);
 
 }  // namespace tidemark

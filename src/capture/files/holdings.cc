@@ -74,8 +74,8 @@ void Holdings::set_owners(const Temp& keys, const std::string& file) {
   const Names& key = work_.state.key;
   work_.db.execute(fmt::format("DELETE FROM {} o USING {} r WHERE {}", owners_, keys.probe,
                                sql::equal(key, "o", "r")));
-  work_.db.execute(fmt::format("INSERT INTO {0} SELECT {1}, {2} FROM {3} WHERE {2} <> {4}", owners_,
-                               sql::list(key), file, keys.name, kFirstFile));
+  work_.db.execute(fmt::format("INSERT INTO {0} SELECT {1}, {2} FROM {3} r WHERE {2} <> {4}",
+                               owners_, sql::list(key), file, keys.name, kFirstFile));
 }
 
 void Holdings::take_bag(const FileRows& file) {

@@ -14,7 +14,7 @@ struct FileRows {
   std::string name;
   std::int64_t id = 0;
   bool is_new = true;
-  Temp rows;                        ///< The feed's visible columns, and `__gone`.
+  Temp rows;                        ///< The feed's visible columns, and `__gone`. Not a table.
   std::string is_spared = "FALSE";  ///< Whether a held row's key is that of a reject.
   bool may_delete = true;
 };
