@@ -22,7 +22,6 @@ Names lacking(const Names& row, Names wanted) {
 }
 
 void limit_fields(const FileInput& input, std::size_t count) {
-  constexpr std::size_t kMostFields = 5000;
   if (count <= kMostFields) return;
   throw input.error(0, fmt::format("it has more than {} fields, which is the limit", kMostFields),
                     "Check `format` and `delimiter`.");

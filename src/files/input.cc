@@ -26,6 +26,18 @@ Value checked(const FileInput& input, arrow::Result<Value> result) {
                     "Check that it arrived whole, and is packed as its name says.");
 }
 
+/// What to do about a file that begins with `start`, and is not text in its encoding.
+const char* remedy_for(std::string_view start) {
+  if (start.starts_with("\x1F\x8B") || start.starts_with("\x28\xB5\x2F\xFD"))
+    return "It is packed, so its name must end in .gz or .zst.";
+  if (start.starts_with("PK\x03\x04"))
+    return "It is a zip archive. Unpack it, or say `format: xlsx` if it is a workbook.";
+  if (start.starts_with("\xD0\xCF\x11\xE0"))
+    return "It is an old or encrypted workbook. Save it as .xlsx or .csv, without a password.";
+  if (start.starts_with("PAR1")) return "It is Parquet. Say `format: parquet`.";
+  return "Give the feed the file's `encoding`, such as Windows-1252, UTF-16, GBK or Big5.";
+}
+
 }  // namespace
 
 void limit_unpacking(const FileInput& input, std::int64_t unpacked) {
@@ -120,10 +132,9 @@ void TextInput::append_decoded(bool at_end) {
   // No text has a NUL, but UTF-16 that is taken for another encoding is full of them.
   const std::size_t fault = raw_ ? std::string::npos : text_.find('\0', before);
   if (!valid || fault != std::string::npos) {
-    throw input_.error(
-        line_ + lines_in(std::string_view(text_).substr(0, fault)),
-        "these bytes are not " + input_.layout->encoding + " text",
-        "Give the feed the file's `encoding`, such as Windows-1252, UTF-16, GBK or Big5.");
+    throw input_.error(line_ + lines_in(std::string_view(text_).substr(0, fault)),
+                       "these bytes are not " + input_.layout->encoding + " text",
+                       remedy_for(undecoded_));
   }
   undecoded_ = std::string(rest);
 }

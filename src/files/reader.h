@@ -14,6 +14,7 @@ namespace tidemark {
 
 // Stated limits, far above real use.
 inline constexpr std::size_t kLongestRecord = std::size_t{16} << 20;
+inline constexpr std::size_t kMostFields = 5000;
 inline constexpr int kDeepestNesting = 64;
 inline constexpr std::int64_t kMostRejects = 1'000'000;
 

@@ -13,7 +13,6 @@ void NamedFields::clear() {
 }
 
 std::size_t NamedFields::slot_of(std::string_view name) {
-  constexpr std::size_t kMostFields = 5000;
   if (likely_ < slots_.size() && slots_[likely_] == name) return likely_;
   const auto [known, is_new] = by_spelling_.try_emplace(std::string(name));
   if (!is_new) return known->second;

@@ -126,6 +126,8 @@ FileLayout read_layout(const Yaml& entry) {
   const auto missing = entry.word("missing_fields");
   layout.keeps_short_rows =
       missing && missing->among({"reject", "keep"}, "value of missing_fields") == 1;
+  const auto empty = entry.word("empty_rows");
+  layout.keeps_empty_rows = empty && empty->among({"skip", "keep"}, "value of empty_rows") == 1;
   return layout;
 }
 
@@ -151,9 +153,9 @@ FileName::FileName(std::string_view name) : stem(name) {
 }
 
 Step read_file_feed(const Yaml& entry) {
-  const Names of_content{"format",  "header", "fields",         "delimiter", "encoding", "decimal",
-                         "null_if", "skip",   "missing_fields", "record",    "sheet",    "columns",
-                         "exclude", "rename", "where",          "capture"};
+  const Names of_content{"format",  "header", "fields",         "delimiter", "encoding",  "decimal",
+                         "null_if", "skip",   "missing_fields", "record",    "sheet",     "columns",
+                         "exclude", "rename", "where",          "capture",   "empty_rows"};
   entry.allow(Names{"files", "source", "settle", "reject_limit"} + of_content + rule_keys());
   FileFeedSpec feed{.source = entry.word("source"),
                     .patterns = entry.words("files"),

@@ -87,6 +87,32 @@ def test_a_quote_that_never_closes_swallows_no_rows_in_silence(drop: Drop) -> No
     drop.refuse("a.csv", 'id,note\n1,a\n2,"b\n3,c\n', "a.csv", "3", "quote")
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_stray_quote_does_not_swallow_the_rows_up_to_the_next(drop: Drop, end: str) -> None:
+    content = 'id,note\n\n1,"Bob\n2,Al\n3,"Cy"\n4,Di\n'.replace("\n", end)
+    rows = drop.load("a.csv", content, reject_limit=1)
+    assert rows == [("2", "Al"), ("3", "Cy"), ("4", "Di")]
+    assert [(each["line"], each["row"]) for each in drop.rejects()] == [(3, '1,"Bob')]
+
+
+@pytest.mark.parametrize("row", ['1,"Big" Bob', r'1,"say \"hi\""', '"1\n1","a"b'])
+def test_text_after_a_closing_quote_rejects_the_row(drop: Drop, row: str) -> None:
+    assert drop.load("a.csv", f"id,note\n{row}\n2,b\n", reject_limit=1) == [("2", "b")]
+    [reject] = drop.rejects()
+    assert (reject["line"], reject["row"]) == (2, row)
+    assert "closing quote" in reject["reason"]
+
+
+def test_spaces_after_a_closing_quote_are_no_part_of_the_value(drop: Drop) -> None:
+    rows = drop.load("a.csv", 'id,note\n"a" ,"b ""c"" "  \n"d","e"\n')
+    assert rows == [("a", 'b "c" '), ("d", "e")]
+
+
+def test_empty_rows_may_be_kept(drop: Drop) -> None:
+    rows = drop.load("a.csv", stock("1,5", ",", ""), fields=STOCK, empty_rows="keep")
+    assert rows == [(1, 5), (None, None)]
+
+
 def test_a_blank_header_name_is_a_column_only_if_it_has_values(drop: Drop) -> None:
     drop.load("a.csv", "id,,note,\n1,x,a,\n")
     assert drop.project.query("FROM staging.item") == [{"id": "1", "column2": "x", "note": "a"}]

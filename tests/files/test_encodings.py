@@ -1,8 +1,10 @@
 """Encodings are declared, never guessed."""
 
+import gzip
+
 import pytest
 
-from tests.files.samples import CSV, FIELDS, JSON_LINES, ROWS, XML
+from tests.files.samples import CSV, FIELDS, JSON_LINES, ROWS, XML, sample
 from tests.harness.drop import Drop
 
 pytestmark = pytest.mark.sanitized
@@ -71,3 +73,19 @@ def test_characters_survive_in_a_file_of_many_blocks(drop: Drop, encoding: str) 
     drop.declare(encoding=encoding)
     drop.run()
     assert drop.select("SELECT name, count(*) FROM staging.item GROUP BY 1") == [(name, 100_000)]
+
+
+@pytest.mark.parametrize(
+    ("content", "remedy"),
+    [
+        (sample("xlsx"), "format: xlsx"),
+        (sample("parquet"), "format: parquet"),
+        (gzip.compress(b"id\n1\n"), ".gz"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Save it as .xlsx"),
+    ],
+    ids=["xlsx", "parquet", "gzip", "xls"],
+)
+def test_a_file_that_is_no_text_is_told_for_what_it_is(
+    drop: Drop, content: bytes, remedy: str
+) -> None:
+    drop.refuse("a.dat", content, remedy)

@@ -72,10 +72,8 @@ def test_awkward_values(drop: Drop, second: Drop, extension: str, mode: str) -> 
 
 @pytest.mark.parametrize("extension", FORMATS)
 def test_rows_that_look_empty_or_like_the_header(drop: Drop, second: Drop, extension: str) -> None:
-    connect(drop, second, extension, {}, fields={"a": "text", "b": "text"})
-    rows = "('a', 'b'), ('', ''), ('x', NULL), ('x', NULL)"
-    if extension not in ("csv", "tsv"):  # There, a row of NULLs is an empty row.
-        rows += ", (NULL, NULL)"
+    connect(drop, second, extension, {}, fields={"a": "text", "b": "text"}, empty_rows="keep")
+    rows = "('a', 'b'), ('', ''), ('x', NULL), ('x', NULL), (NULL, NULL)"
     drop.load("a.parquet", parquet(f"FROM (VALUES {rows}) AS odd(a, b)"))
     assert_arrives(drop, second)
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "files/formats/formats.h"
+#include "files/formats/quotes.h"
 #include "files/header.h"
 #include "files/input.h"
 #include "rows/arrow_support.h"
@@ -169,8 +170,8 @@ class Delimited final : public RecordReader {
   [[nodiscard]] bool is_filler(std::span<const Field> fields) const {
     // Quotes that the header does without are meant.
     if (!header_is_quoted_ && fields.front().form == Field::Form::Quoted) return false;
-    return std::ranges::all_of(
-               fields, [](const Field& field) { return trim_blanks(field.text).empty(); }) ||
+    const auto is_empty = [](const Field& field) { return trim_blanks(field.text).empty(); };
+    return (!input_.layout->keeps_empty_rows && std::ranges::all_of(fields, is_empty)) ||
            (fields.size() > 1 && std::ranges::equal(fields, header_, {}, &Field::text));
   }
 
@@ -181,21 +182,42 @@ class Delimited final : public RecordReader {
       text_.consume(block_.bytes);
       careful_bytes_ -= std::min(careful_bytes_, block_.bytes);
       const std::string_view text = text_.window();
-      if (careful_bytes_ == 0 &&
-          !block_.parse(text, delimiter_, std::max(static_cast<int>(slots.size()), 1),
-                        arrow::csv::kMaxParserNumRows)) {
-        careful_bytes_ = text.size();
+      if (careful_bytes_ == 0 && !parse_at_once(text)) careful_bytes_ = text.size();
+      if (careful_bytes_ > 0) {
+        if (const auto stray = parse_with_care(text)) {
+          return reject_line(
+              *stray, R"(text follows a closing quote; inside quotes, write " as "")", record);
+        }
       }
-      if (careful_bytes_ > 0) block_.parse_one(text, delimiter_);
       if (block_.rows > 0) return true;
     } while (block_.bytes > 0 || (text_.window().size() <= kLongestRecord && text_.widen()));
-    if (text_.window().empty()) return false;
+    return !text_.window().empty() && reject_line(0, "a quote is opened and never closed", record);
+  }
 
-    // Only the line with the stray quote is lost; reading goes on after it.
-    const std::size_t end = text_.window().find_first_of(kLineEnds);
+  bool parse_at_once(std::string_view text) {
+    return block_.parse(text, delimiter_, std::max(static_cast<int>(slots.size()), 1),
+                        arrow::csv::kMaxParserNumRows) &&
+           !find_loose_quote(text.substr(0, block_.bytes), delimiter_);
+  }
+
+  /// Takes one record. Returns where it has a stray quote, if it has.
+  std::optional<std::size_t> parse_with_care(std::string_view text) {
+    block_.parse_one(text, delimiter_);
+    const std::size_t bytes = block_.bytes;
+    std::string tidy;
+    const auto stray = tighten_quotes(text.substr(0, bytes), delimiter_, tidy);
+    if (!stray && tidy.size() < bytes) block_.parse_one(tidy, delimiter_);
+    block_.bytes = bytes;
+    return stray;
+  }
+
+  /// The record is cut off where the line with the stray quote ends. Reading goes on after it.
+  bool reject_line(std::size_t quote, const std::string& problem, Record& record) {
+    const std::size_t end = text_.window().find_first_of(kLineEnds, quote);
     if (end == std::string_view::npos) throw text_.too_long();
+    block_.rows = 0;
     block_.bytes = end + 1;
-    record = {.problem = "a quote is opened and never closed", .fields_in_place = false};
+    record = {.problem = problem, .fields_in_place = false};
     return true;
   }
 

@@ -11,6 +11,10 @@ using simdjson::ondemand::json_type;
 
 constexpr std::string_view kWhitespace = " \t\r\n";
 
+bool is_number(std::string_view text) {
+  return parse_number<double>(text) || parse_number<long double>(text);  // The first is far faster.
+}
+
 /// Finds where a value ends, across calls with ever more of its text.
 class ValueScanner {
  public:
@@ -135,7 +139,7 @@ class Json final : public RecordReader {
     const json_type type = value.type();
     if (type == json_type::string) return {.text = value.get_string(), .form = Field::Form::Quoted};
     const std::string_view text = trim_blanks(value.raw_json());
-    if (type == json_type::number ? !parse_number<long double>(text) : !is_valid(text)) {
+    if (type == json_type::number ? !is_number(text) : !is_valid(text)) {
       throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
     }
     return type == json_type::null ? Field{} : Field{.text = text, .form = Field::Form::Machine};
