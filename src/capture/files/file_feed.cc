@@ -31,16 +31,17 @@ ChangeRules rules_of(const FileFeedSpec& spec) {
 
 /// Whether a row is a delete, for a reason that the store cannot see.
 std::string is_gone(Work& work, const FileFeedSpec& spec, const Columns& columns) {
-  if (judges_changes(spec) && work.state.is_bag()) {
-    throw spec.rules.deleted_when->error(
-        fmt::format("a condition on {} needs a key, to tell which row is meant", kChangeField),
-        "Add `key`.");
+  std::string condition = "FALSE";
+  if (const auto& when = spec.rules.deleted_when; when && judges_changes(spec)) {
+    if (work.state.is_bag()) {
+      throw when->error(
+          fmt::format("a condition on {} needs a key, to tell which row is meant", kChangeField),
+          "Add `key`.");
+    }
+    condition = bind_condition(work, *when, columns + Columns{{.name = std::string(kChangeField)}},
+                               work.name());
   }
-  const Columns visible = columns + Columns{{.name = std::string(kChangeField)}};
-  return fmt::format("coalesce(lower({}) = 'delete' OR {}, FALSE)", kChangeField,
-                     judges_changes(spec)
-                         ? bind_condition(work, *spec.rules.deleted_when, visible, work.name())
-                         : "FALSE");
+  return fmt::format("coalesce(lower({}) = 'delete' OR {}, FALSE)", kChangeField, condition);
 }
 
 std::string no_match(const FileFeedSpec& spec) {

@@ -18,8 +18,8 @@ std::optional<LooseQuote> find_loose_quote(std::string_view records, char delimi
     const std::size_t opening = at;
     do {
       at = records.find('"', at + 1);
-      if (at == kNone || ++at == records.size()) return std::nullopt;
-    } while (records[at] == '"');
+      if (at == kNone || at + 1 == records.size()) return std::nullopt;
+    } while (records[++at] == '"');
     if (!parts_fields(records[at], delimiter)) return LooseQuote{.opening = opening, .after = at};
   }
   return std::nullopt;
