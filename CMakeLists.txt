@@ -59,7 +59,7 @@ layer(files ON project rows USES Parquet::parquet_shared CURL::libcurl LibXml2::
       simdjson::simdjson ${ICONV} ${MINIZIP} ${XXHASH})
 layer(postgres ON rows sql PostgreSQL::PostgreSQL)
 layer(sources ON project rows sql USES postgres ${SQLite3_LIBRARIES})
-layer(warehouse ON project rows sql USES ${DUCKDB})
+layer(warehouse ON project rows sql USES postgres ${DUCKDB})
 layer(model ON warehouse USES nlohmann_json::nlohmann_json)
 layer(capture ON model sources files)
 layer(exports ON model files)

@@ -11,8 +11,21 @@ from tests.harness.capture import Capture  # noqa: E402
 from tests.harness.cells import Servers  # noqa: E402
 from tests.harness.project import Project  # noqa: E402
 from tests.harness.sources import SOURCE_KINDS, PostgresSource, Source, SqliteSource  # noqa: E402
+from tests.harness.warehouses import STORES, chosen  # noqa: E402
 from tools.postgres_server import PostgresServer  # noqa: E402
 from tools.proxy import Proxy  # noqa: E402
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--warehouse", choices=list(STORES), default="duckdb", help="where to load")
+
+
+@pytest.fixture(autouse=True)
+def warehouse(request: pytest.FixtureRequest) -> Iterator[str]:
+    """The kind that the test's projects load: its indirect parameter, or else the option's."""
+    kind = getattr(request, "param", request.config.getoption("--warehouse"))
+    with chosen(kind):
+        yield kind
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,6 @@ from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
 
-_START_SECONDS = 60
-
 
 @contextmanager
 def scratch_folder(name: str) -> Iterator[Path]:
@@ -24,7 +22,10 @@ def scratch_folder(name: str) -> Iterator[Path]:
 
 @contextmanager
 def daemon(
-    command: Sequence[str | Path], folder: Path, probe: Callable[[], object]
+    command: Sequence[str | Path],
+    folder: Path,
+    probe: Callable[[], object],
+    start_seconds: int = 60,
 ) -> Iterator[None]:
     """Runs `command` in `folder`. The context opens once `probe` stops raising OSError."""
     log_path = folder / "log"
@@ -35,15 +36,15 @@ def daemon(
         ) as process,
     ):
         try:
-            if not _comes_up(process, probe):
+            if not _comes_up(process, probe, start_seconds):
                 raise RuntimeError(f"{command[0]} did not start:\n{log_path.read_text()}")
             yield
         finally:
             process.kill()
 
 
-def _comes_up(process: subprocess.Popen[bytes], probe: Callable[[], object]) -> bool:
-    deadline = time.monotonic() + _START_SECONDS
+def _comes_up(process: subprocess.Popen[bytes], probe: Callable[[], object], seconds: int) -> bool:
+    deadline = time.monotonic() + seconds
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(OSError):
             probe()

@@ -35,7 +35,7 @@ Order reading_order(const Project& project, const StepNames& names) {
 
 Outcomes try_shapes(const Project& project, const Order& order, const States& real, bool thorough) {
   Progress silent;
-  const auto db = open_warehouse(project, Access::Scratch, silent);
+  const auto db = open_warehouse(project, Access::Shapes, silent);
   Ledger ledger(*db, project);
   Schedule schedule{.orders = {.now = clock_now()}, .shapes_only = &real};
   for (const Step* step : order) schedule.turns.push_back({.step = step, .thorough = thorough});

@@ -50,18 +50,19 @@ void Ownership::claim(Work& work, const State* held) {
   work.state.storage = storage;
   if (storage == Storage::Export) return;
 
+  const std::string stored = work.dialect.stored_name(work.name());
   const bool journal = work.state.has_journal();
   const bool owned =
       held != nullptr && held->storage != Storage::Export && held->has_journal() == journal;
   for (const std::string& schema : journal ? Names{"staging", "changes"} : Names{""}) {
-    const bool there = exists(schema, work.name());
+    const bool there = exists(schema, stored);
     if (there && !owned) {
       throw Error(Fault::Warehouse,
                   fmt::format("the warehouse has a table {}{}{} that tidemark did not create",
                               schema, journal ? "." : "", work.name()),
                   "Rename or drop that table, or give the step another name.");
     }
-    if (!there) tables_[schema].push_back(work.name());
+    if (!there) tables_[schema].push_back(stored);
     if (!is_same_kind) continue;
     if (journal && (!there || work.orders.thorough)) create_journal_views(work);
     if (!journal && !there) work.start_over();

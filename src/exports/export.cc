@@ -123,7 +123,7 @@ class ExportUpdate {
         sql::list(key_, "coalesce(n.{0}, o.{0}) AS {0}"),
         sql::leading(without(names_of(columns_), key_), "n.{0}"),
         sql::row_hash(work_.dialect.digests(sql::Recipe::Md5), columns_), scope.of(rows_),
-        scope.of(sent), sql::alike(key_, "n", "o")));
+        scope.of(sent), work_.dialect.alike(key, "n", "o")));
     if (changes.rows == 0 && !restarts) return;
     const Row tally =
         work_.rows(fmt::format("SELECT count(*) FILTER (WHERE _change = 'insert'), count(*) FILTER "
@@ -133,7 +133,7 @@ class ExportUpdate {
     work_.counts.deleted = changes.rows - work_.counts.total();
     work_.state.rows = input_.rows;
     work_.db.execute(fmt::format("DELETE FROM {} o USING {} c WHERE {}", sent, changes.name,
-                                 sql::alike(key_, "o", "c")));
+                                 work_.dialect.alike(key, "o", "c")));
     work_.db.execute(
         fmt::format("INSERT INTO {} SELECT {}, __hash FROM {} WHERE __hash IS NOT NULL", sent,
                     sql::list(key_), changes.name));

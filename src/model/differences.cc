@@ -16,7 +16,7 @@ void list_differences(Work& work, const Comparison& comparison) {
          FULL JOIN (SELECT *, TRUE AS __there FROM {} r) a ON {}
          ORDER BY {} LIMIT {})",
       labels, sql::list(columns, "b.{0}, a.{0}"), comparison.before, comparison.after,
-      sql::alike(comparison.identity, "b", "a"), labels,
+      work.dialect.alike(pick(work.state.columns, comparison.identity), "b", "a"), labels,
       kMostDifferences - work.differences.size()));
 
   for (const Row& row : rows) {

@@ -13,7 +13,7 @@ inline constexpr std::size_t kMostDifferences = 1000;
 struct Comparison {
   std::string before;  ///< The rows that go or change.
   std::string after;   ///< The rows that come or have changed.
-  Names identity;      ///< Pairs them.
+  Names identity;      ///< Pairs them. They are among the step's columns.
   Names label;         ///< Names them to the user.
   Names columns;
 };

@@ -9,6 +9,12 @@
 namespace tidemark {
 namespace {
 
+std::string users_sql(const Work& work, const Word& expression, const Columns& available,
+                      const std::string& owner) {
+  return work.dialect.users_sql(expression.text,
+                                names_of(available) + without({owner}, names_of(available)));
+}
+
 /// The type of the last of `items`, which is the user's `expression`.
 Type type_of(Work& work, const Word& expression, const Names& items, const Columns& available,
              const std::string& owner) {
@@ -55,7 +61,8 @@ std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Col
       const Column* renamed = find_column(available, expression->text);
       Computed computed{
           .column = {.name = name.text, .zone = zone_of(work, *expression, available)},
-          .sql = renamed != nullptr ? sql::quote(renamed->name) : sql::enclosed(expression->text),
+          .sql = renamed != nullptr ? sql::quote(renamed->name)
+                                    : users_sql(work, *expression, available, owner),
           .is_plain = false};
       earlier.push_back(computed.item());
       computed.column.type = type_of(work, *expression, earlier, available, owner);
@@ -74,7 +81,8 @@ std::string zone_of(const Work& work, const Word& expression, const Columns& ava
 
 std::string bind_condition(Work& work, const Word& condition, const Columns& available,
                            const std::string& owner) {
-  std::string text = work.cast(sql::enclosed(condition.text), {.kind = Kind::Boolean});
+  std::string text =
+      work.cast(users_sql(work, condition, available, owner), {.kind = Kind::Boolean});
   type_of(work, condition, {text}, available, owner);
   return text;
 }
@@ -102,7 +110,8 @@ std::string roughly_between(const Column& time, Instant from, Instant to) {
 
 std::string comparable(const Work& work, const std::string& value, const Type& type,
                        const Type& key) {
-  if (type == key || (type.is_number() && key.is_number())) return value;
+  const bool is_inexact = type.is_float() && !key.is_float();
+  if (type == key || (type.is_number() && key.is_number() && !is_inexact)) return value;
   std::string converted = work.dialect.try_cast(value, key);
   if (!key.is_number()) return converted;
   // A cast would round '6.6' to 7.

@@ -51,13 +51,15 @@ class FactUpdate {
     }
     Target target(work_, {.columns = leading_ + surrogate_keys + columns_of(outputs_),
                           .identity = key_,
-                          .label = key_});
+                          .label = key_,
+                          .time = time_ && time_->type.is_time() ? time_->name : ""});
     if (work_.must_recompute()) {
       target.write(facts(input_.live()), target.table());
     } else {
       load_changes(target);
       move_facts(target);
     }
+    prepare_searches(target);
     remember();
   }
 
@@ -211,6 +213,18 @@ class FactUpdate {
     if (scope.is_empty()) return;
     const Temp rows = work_.temp(fmt::format("SELECT * FROM {} r", scope.of(input_.live())));
     probe("fact.rekeyed", target.write(facts(rows.probe), scope.of(target.table())).changed);
+  }
+
+  /// Those of load_changes() and move_facts().
+  void prepare_searches(const Target& target) const {
+    input_.prepare_search(work_.db);
+    work_.db.prepare_search(target.table(), key_);
+    for (const Lookup& lookup : lookups_) {
+      if (lookup.is_calendar()) continue;
+      work_.db.prepare_search(input_.table(), names_of(lookup.columns));
+      if (lookup.time && lookup.time->type.is_time())
+        work_.db.prepare_search(input_.table(), {lookup.time->name});
+    }
   }
 
   void remember() {

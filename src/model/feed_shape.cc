@@ -34,6 +34,8 @@ std::string converted(const Work& work, const State& old, const Column& column) 
   if (before->type.is_time() && column.type.is(Kind::TimestampTz)) {
     return work.dialect.instant(name, *before, DayEdge::Start);
   }
+  if (before->type.is(Kind::Boolean) && column.type.is_integer())
+    return work.cast(work.cast(name, {.kind = Kind::Integer}), column.type);
   return work.cast(name, column.type);
 }
 
@@ -43,9 +45,9 @@ std::string rechained(const Work& work, const std::string& changes) {
   return fmt::format(
       R"(
     SELECT {columns}, _seq, _run, _change,
-           CASE WHEN {keyed} THEN max(_at) OVER w ELSE _at END, _captured,
+           CASE WHEN {keyed} THEN max(_at) OVER w ELSE _at END AS _at, _captured,
            CASE WHEN NOT {keyed} OR _change = {withdrawn} OR lead(_seq) OVER w IS NOT NULL
-                THEN coalesce(_until, {position}) END, _absent
+                THEN coalesce(_until, {position}) END AS _until, _absent
     FROM ({changes}) c
     WINDOW w AS (PARTITION BY {key} ORDER BY _change <> {withdrawn}, _run, _change <> {delete}, _seq)
     ORDER BY _seq)",
@@ -72,7 +74,9 @@ void copy_history(Work& work, const State& old) {
   }
   const Temp copy = work.temp(rekeyed ? rechained(work, changes) : changes);
   create_journal(work);
-  work.db.execute(fmt::format("INSERT INTO {} SELECT * FROM {}", journal.table(), copy.name));
+  work.db.execute(fmt::format("INSERT INTO {} ({}) SELECT * FROM {}", journal.table(),
+                              sql::list(names_of(stored_columns(state) + journal_columns())),
+                              copy.name));
   state.journal.base = old.journal.base;
   state.journal.superseded = old.journal.superseded || rekeyed;
   state.rows = work.value(fmt::format("SELECT count(*) FROM {} r", journal.live())).integer();

@@ -90,12 +90,12 @@ std::string FeedStore::number_rows(const std::string& rows, const Names& by,
     SELECT coalesce(h._row, {head} + row_number() OVER (PARTITION BY h._row IS NULL)) AS _row, {values}
     FROM (SELECT *, row_number() OVER ({twins}) AS __twin FROM {rows} t) r
     LEFT JOIN (SELECT *, row_number() OVER ({twins} ORDER BY _absent NULLS FIRST, _row) AS __twin
-               FROM {live} l WHERE {among}) h ON {alike})",
+               FROM {live} l WHERE {among}) h ON {alike} AND r.__twin = h.__twin)",
                      "head"_a = state_.head,
                      "values"_a = sql::list(names_of(state_.visible_columns()), "r.{0}"),
                      "twins"_a = by.empty() ? "" : "PARTITION BY " + sql::list(by), "rows"_a = rows,
                      "live"_a = journal_.live(), "among"_a = among,
-                     "alike"_a = sql::alike(by + Names{"__twin"}, "r", "h"));
+                     "alike"_a = work_.dialect.alike(pick(state_.columns, by), "r", "h"));
 }
 
 // These two give the step's columns, `_change`, `_at` and `_absent`, and the `__replaces` and
@@ -148,6 +148,7 @@ std::string FeedStore::absent_changes(const std::string& rows, const std::string
 
 void FeedStore::merge(const Delivery& delivery) {
   if (delivery.rows.rows == 0 && !delivery.covers) return;
+  if (!journal_.empty()) journal_.prepare_search(work_.db);
   std::string rows = delivery.rows.probe;
   if (state_.is_bag()) {
     const std::string taken =
@@ -194,7 +195,8 @@ void FeedStore::apply(const Temp& changes) {
   if (tally[4].integer() > 0) {
     append_changes(
         work_,
-        fmt::format("(SELECT *, NULL AS _until FROM {} WHERE _change IS NOT NULL)", changes.name),
+        fmt::format("(SELECT *, CAST(NULL AS BIGINT) AS _until FROM {} WHERE _change IS NOT NULL)",
+                    changes.name),
         sql::list(state_.key));
   }
   state_.rows += counts.added - counts.deleted;

@@ -24,6 +24,11 @@ const Columns& journal_columns() {
 Journal::Journal(const std::string& step, const State& state)
     : table_(private_table(step, "changes")), state_(&state) {}
 
+void Journal::prepare_search(Warehouse& db) const {
+  for (const Names& columns : {state_->key, Names{"_seq"}, Names{"_until"}})
+    db.prepare_search(table_, columns);
+}
+
 std::string Journal::latest() const {
   return fmt::format("(SELECT * FROM {} WHERE _until IS NULL)", table_);
 }

@@ -40,6 +40,9 @@ class Journal {
   [[nodiscard]] const std::string& table() const { return table_; }
   [[nodiscard]] bool empty() const { return state_->head == state_->journal.base; }
 
+  /// Gets the warehouse ready to find the changes since a position, and those of a key.
+  void prepare_search(Warehouse& db) const;
+
   /// Each key's latest change, deletes included.
   [[nodiscard]] std::string latest() const;
   [[nodiscard]] std::string live() const;

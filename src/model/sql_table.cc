@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/probe.h"
 #include "model/feed_shape.h"
 #include "model/feed_store.h"
@@ -12,12 +14,16 @@ namespace {
 /// The user's query, in which an input's name alone stands for its live rows.
 std::string query_of(const Work& work, const SqlTableSpec& spec) {
   Names staged;
+  Names known = work.step.inputs;
   for (const std::string& input : work.step.inputs) {
     if (work.input(input).has_journal()) staged.push_back(input);
+    for (const Column& column : work.input(input).columns) {
+      if (!std::ranges::contains(known, column.name)) known.push_back(column.name);
+    }
   }
   return fmt::format("{}{} SELECT * FROM {} AS query", staged.empty() ? "" : "WITH ",
                      sql::list(staged, "{0} AS (SELECT * FROM staging.{0})"),
-                     sql::enclosed(spec.sql.text));
+                     work.dialect.users_sql(spec.sql.text, known));
 }
 
 Columns describe(Work& work, const SqlTableSpec& spec, const std::string& query) {

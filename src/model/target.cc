@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/probe.h"
 #include "model/differences.h"
@@ -13,12 +14,34 @@ namespace tidemark {
 namespace {
 
 void forgive_rounding(Work& work, const TableLayout& layout, Temp& difference) {
+  Names close;
+  for (const Column& column : pick(layout.columns, layout.approximate)) {
+    close.push_back(
+        fmt::format("(a.{0} IS NOT DISTINCT FROM b.{0} OR abs(a.{0} - b.{0}) < {1} * abs(a.{0}))",
+                    sql::quote(column.name), column.type.is(Kind::Real) ? 1e-5 : 1e-11));
+  }
+  const Columns exact = pick(layout.columns, without(names_of(layout.columns), layout.approximate));
   difference.rows -= work.db.execute(fmt::format(
       "DELETE FROM {0} a USING {0} b WHERE {1} AND a.__wanted = b.__held AND a.__held = b.__wanted "
       "AND a.__wanted <> b.__wanted AND {2}",
-      difference.name, sql::alike(without(names_of(layout.columns), layout.approximate), "a", "b"),
-      sql::all(layout.approximate,
-               "(a.{0} IS NOT DISTINCT FROM b.{0} OR abs(a.{0} - b.{0}) < 1e-11 * abs(a.{0}))")));
+      difference.name, work.dialect.alike(exact, "a", "b"), join(close, " AND ")));
+}
+
+/// Deletes the rows of `table` that agree in the columns `match` with one that `difference` held.
+void delete_held(Work& work, const std::string& table, const Temp& difference,
+                 const Columns& match) {
+  const std::string held = fmt::format("(SELECT * FROM {} WHERE __held > 0)", difference.name);
+  const Row counts = work.rows(fmt::format("SELECT {}, count(*) FROM {} d",
+                                           sql::list(names_of(match), "count({0})"), held))[0];
+  if (counts.back().integer() == 0) return;
+  // Only plain equality lets the warehouse skip blocks, or use an index.
+  Columns certain;
+  Columns nullable;
+  for (std::size_t i = 0; i < match.size(); ++i)
+    (counts[i] == counts.back() ? certain : nullable).push_back(match[i]);
+  work.db.execute(fmt::format("DELETE FROM {} t USING {} d WHERE {} AND {}", table, held,
+                              sql::equal(names_of(certain), "t", "d"),
+                              work.dialect.alike(nullable, "t", "d")));
 }
 
 /// The position of the follower that lags most, if any can still use the trail.
@@ -51,20 +74,15 @@ Temp rewrite(Work& work, const std::string& table, const TableLayout& layout,
         columns, select, *held);
   }
   Temp difference = work.temp(select);
-  if (difference.rows > 0 && !layout.approximate.empty())
+  // A run recomputes only what has changed, and there the smallest difference may be a real one.
+  if (difference.rows > 0 && !layout.approximate.empty() && work.orders.thorough)
     forgive_rounding(work, layout, difference);
   if (difference.rows == 0) return difference;
 
   if (held) {
     // After edits by hand, a right and a wrong row may share their identity.
-    const Names& match = work.must_recompute() ? names : layout.identity;
-    const bool has_nulls = !work.rows(fmt::format("SELECT 1 FROM {} WHERE {} LIMIT 1",
-                                                  difference.name, sql::any(match, "{0} IS NULL")))
-                                .empty();
-    // Only plain equality lets the warehouse skip blocks.
-    work.db.execute(
-        fmt::format("DELETE FROM {} t USING (SELECT * FROM {} WHERE __held > 0) d WHERE {}", table,
-                    difference.name, (has_nulls ? sql::alike : sql::equal)(match, "t", "d")));
+    delete_held(work, table, difference,
+                work.must_recompute() ? layout.columns : pick(layout.columns, layout.identity));
   }
   work.db.execute(
       fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2} WHERE __wanted = 1 ORDER BY {3}",
@@ -85,6 +103,7 @@ Target::Target(Work& work, TableLayout layout)
   }
   is_new_ = true;
   work.create(table_, layout_.columns);
+  if (!layout_.time.empty()) work.db.arrange_by_time(table_, layout_.time);
   work.create(private_table(work.name(), "trail"),
               layout_.columns + Columns{{.name = "__position", .type = {.kind = Kind::BigInt}},
                                         {.name = "__sign", .type = {.kind = Kind::Integer}}});
@@ -94,11 +113,15 @@ Target::Target(Work& work, TableLayout layout)
 }
 
 bool Target::stands_as_declared() const {
-  return contains(work_.db.tables(""), work_.name()) &&
-         std::ranges::equal(work_.db.describe("SELECT * FROM " + table_), layout_.columns,
-                            [](const Column& actual, const Column& declared) {
-                              return actual.name == declared.name && actual.type == declared.type;
-                            });
+  const Dialect& dialect = work_.dialect;
+  if (!contains(work_.db.tables(""), dialect.stored_name(work_.name()))) return false;
+  const auto definitions = [&](const Columns& columns) {
+    std::set<Names> all;
+    for (const Column& column : columns)
+      all.insert({fold_case(dialect.stored_name(column.name)), dialect.type_name(column.type)});
+    return all;
+  };
+  return definitions(work_.db.describe("SELECT * FROM " + table_)) == definitions(layout_.columns);
 }
 
 Counts Target::write(const std::string& wanted, const std::optional<std::string>& held) {
@@ -107,8 +130,8 @@ Counts Target::write(const std::string& wanted, const std::optional<std::string>
   Counts counts;
   if (std::exchange(is_new_, false)) {
     probe("shortcut.empty_target");
-    counts.added = work_.state.rows = work_.db.execute(
-        fmt::format("INSERT INTO {} SELECT {} FROM {} w", table_, sql::list(columns), wanted));
+    counts.added = work_.state.rows = work_.db.execute(fmt::format(
+        "INSERT INTO {0} ({1}) SELECT {1} FROM {2} w", table_, sql::list(columns), wanted));
     comparison.before = fmt::format("(SELECT * FROM {} LIMIT 0)", table_);
     comparison.after = table_;
   } else {

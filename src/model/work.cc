@@ -92,8 +92,7 @@ Cell Work::value(const std::string& select) {
 }
 
 void Work::create(const std::string& table, const Columns& columns) {
-  db.execute("DROP TABLE IF EXISTS " + table);
-  db.execute(fmt::format("CREATE TABLE {} ({})", table, definitions(columns)));
+  db.execute(fmt::format("CREATE OR REPLACE TABLE {} ({})", table, definitions(columns)));
 }
 
 std::string Work::definitions(const Columns& columns) const {

@@ -77,13 +77,19 @@ Connection::Connection(Login login)
 Connection::Result Connection::checked(PGresult* result) {
   Result owned(result);
   const ExecStatusType status = PQresultStatus(result);
-  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_COPY_OUT) {
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_COPY_OUT ||
+      status == PGRES_COPY_IN) {
     return owned;
   }
   const char* code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
   const std::string_view state = code == nullptr ? "" : code;
   const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-  const std::string message = primary != nullptr ? primary : PQerrorMessage(connection_.get());
+  std::string message = primary != nullptr ? primary : PQerrorMessage(connection_.get());
+  // Other details may quote rows.
+  if (const char* detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+      detail != nullptr && (state == "2BP01" || state == "0A000")) {
+    message += fmt::format(" ({})", detail);
+  }
   recover();
   throw_if_interrupted();
   const std::string problem = fmt::format("{}: {}", login_.title, trim(message));
@@ -108,6 +114,34 @@ void Connection::recover() noexcept {
 }
 
 void Connection::protect_transaction() { query("SAVEPOINT usable"); }
+
+void Connection::commit() {
+  const Result result = checked(PQexec(connection_.get(), "COMMIT"));
+  if (std::string_view(PQcmdStatus(result.get())) == "COMMIT") return;
+  throw Error(login_.fault, login_.title + " rolled the transaction back", "Run again.");
+}
+
+void Connection::abandon(bool partly) noexcept {
+  cancel_copy();
+  PQclear(PQexec(connection_.get(), partly ? "ROLLBACK TO SAVEPOINT usable" : "ROLLBACK"));
+}
+
+std::int64_t Connection::execute(const std::string& sql) {
+  const Result result = checked(PQexec(connection_.get(), sql.c_str()));
+  return parse_number(PQcmdTuples(result.get())).value_or(0);
+}
+
+void Connection::put_copy_data(std::string_view data) {
+  if (PQputCopyData(connection_.get(), data.data(), static_cast<int>(data.size())) != 1)
+    checked(nullptr);
+}
+
+std::int64_t Connection::end_copy() {
+  PQputCopyEnd(connection_.get(), nullptr);
+  const Result result = checked(PQgetResult(connection_.get()));
+  recover();
+  return parse_number(PQcmdTuples(result.get())).value_or(0);
+}
 
 std::vector<Names> Connection::query(const std::string& sql, const Names& parameters) {
   std::vector<const char*> values;

@@ -2,6 +2,7 @@
 
 #include <libpq-fe.h>
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -46,6 +47,10 @@ class Connection {
  public:
   explicit Connection(Login login);
 
+  [[nodiscard]] int major_version() const { return PQserverVersion(connection_.get()) / 10'000; }
+
+  /// Runs any number of statements. Returns the number of rows that the last one wrote.
+  std::int64_t execute(const std::string& sql);
   /// Rows as text, with NULL as empty text.
   std::vector<Names> query(const std::string& sql, const Names& parameters = {});
   /// The columns that `select` would give. It is not run.
@@ -53,6 +58,15 @@ class Connection {
 
   /// Inside a transaction: a statement that fails from now on leaves the transaction usable.
   void protect_transaction();
+  /// Unlike COMMIT, it fails if a statement has failed.
+  void commit();
+  /// Rolls the transaction back; `partly`, to where it was last protected.
+  void abandon(bool partly) noexcept;
+
+  /// After COPY FROM STDIN. If the server refuses the data, end_copy() says so.
+  void put_copy_data(std::string_view data);
+  /// Returns the number of rows.
+  std::int64_t end_copy();
 
   void start_copy(const std::string& select);
   /// The next piece of binary COPY data, valid until the next call. Empty at the end.

@@ -5,14 +5,13 @@
 #include <bit>
 #include <limits>
 
+#include "postgres/types.h"
 #include "rows/bytes.h"
 
 namespace tidemark::postgres {
 namespace {
 
 constexpr std::string_view kSignature{"PGCOPY\n\377\r\n\0", 11};
-constexpr std::int32_t kDaysFrom1970To2000 = 10'957;
-constexpr std::int64_t kMicrosFrom1970To2000 = kDaysFrom1970To2000 * 86'400'000'000;
 
 [[noreturn]] void needs_text(const Column& column, const char* value) {
   throw Misfit(column, {.kind = Kind::Text}, value);

@@ -64,8 +64,10 @@ SourceSpec read_source(const Yaml& entry, const Zone& zone, const std::filesyste
 WarehouseSpec read_warehouse(const Yaml& root, const std::filesystem::path& folder) {
   const Word file = root.word("warehouse").value_or(Word{.text = "warehouse.duckdb"});
   if (!file.text.contains("://")) return {.location = folder / file.text};
-  throw file.error("the warehouse must be a DuckDB file",
-                   "Write a path, such as warehouse.duckdb.");
+  if (file.text.starts_with("postgresql://") || file.text.starts_with("postgres://"))
+    return {.system = WarehouseSpec::System::Postgres, .location = file.text};
+  throw file.error("the warehouse is of no known kind",
+                   "Write the path of a DuckDB file, or postgresql://USER@HOST/DATABASE.");
 }
 
 struct Section {

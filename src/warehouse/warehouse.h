@@ -25,6 +25,14 @@ struct Unloading {
   std::map<std::string, std::string> notes;  ///< For a format that has room for them.
 };
 
+/// A user's expression over the `columns` of a table that it may call `owner`.
+struct Attempt {
+  std::string expression;
+  Type type;
+  Columns columns;
+  std::string owner;
+};
+
 /// One connection. After a statement fails inside a transaction, only rollback() may follow.
 class Warehouse {
  public:
@@ -32,7 +40,8 @@ class Warehouse {
 
   [[nodiscard]] virtual const Dialect& dialect() const = 0;
 
-  /// Returns the number of rows written, by CREATE TABLE AS too.
+  /// Takes the forms in statement.h. Returns the number of rows written, by CREATE TABLE AS too.
+  /// A table that is replaced may keep the order of its columns.
   virtual std::int64_t execute(const std::string& statement) = 0;
   /// Runs exactly one statement.
   virtual Stream query(const std::string& select) = 0;
@@ -48,7 +57,18 @@ class Warehouse {
   /// The tables and views of a schema; of the default schema if `schema` is empty.
   virtual Names tables(const std::string& schema) = 0;
 
+  /// SQL for the expression's value, or NULL for a row on which it fails. Only as a whole item of a
+  /// select list that nothing filters on: DuckDB mixes up rows where it is evaluated for some.
+  virtual std::string attempt(const Attempt& attempt);
+
+  /// Says that few rows of `table` will be looked for by these columns. Say so once it is loaded.
+  virtual void prepare_search(const std::string& /*table*/, const Names& /*columns*/) {}
+  /// Says that a table which was just created will be read and changed by ranges of that column.
+  virtual void arrange_by_time(const std::string& /*table*/, const std::string& /*column*/) {}
+
   virtual void begin() = 0;
+  /// Whether writes are slow, and this transaction has made none: bookkeeping had better wait.
+  [[nodiscard]] virtual bool prefers_to_stay_idle() const { return false; }
   /// Durable when it returns.
   virtual void commit() = 0;
   virtual void rollback() noexcept = 0;
@@ -58,6 +78,7 @@ enum class Access : std::uint8_t {
   Read,     ///< It must exist. Statements can reach nothing outside it.
   Write,    ///< It is created if need be, and closed to other runs.
   Scratch,  ///< An empty one of the same kind that leaves no trace.
+  Shapes,   ///< The same, for trying statements out: it may drop the rows that it is given.
 };
 
 /// Waits up to 30 seconds for whoever holds the warehouse, and says so.

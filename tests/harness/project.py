@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import textwrap
 from collections.abc import Mapping
@@ -10,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-import duckdb
+from tests.harness.warehouses import new_store
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = REPOSITORY / os.environ.get("TIDEMARK_BUILD", "build") / "tidemark-probed"
@@ -50,10 +51,14 @@ class Project:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.warehouse = folder / "warehouse.duckdb"
-        self.environment: dict[str, str] = {}
+        self.store = new_store(folder)
+        self.environment = {"WAREHOUSE_URL": self.store.url} if self.store.url else {}
 
     def write(self, yaml_text: str) -> None:
-        (self.folder / "tidemark.yml").write_text(textwrap.dedent(yaml_text).lstrip("\n"))
+        text = textwrap.dedent(yaml_text).lstrip("\n")
+        if self.store.url and not re.search(r"^warehouse:", text, re.MULTILINE):
+            text += "\nwarehouse: ${WAREHOUSE_URL}\n"
+        (self.folder / "tidemark.yml").write_text(text)
 
     def start(self, *args: str, env: Environment = None, **options: Any) -> "Running":
         """Starts a command without waiting for it. `options` go to `subprocess.Popen`."""
@@ -87,7 +92,7 @@ class Project:
     def column_types(self, table: str) -> dict[str, str]:
         """The columns of a warehouse table, written `name` or `schema.name`, in order."""
         schema, _, name = table.rpartition(".")
-        in_schema = f"'{schema}'" if schema else "current_schema()"
+        in_schema = f"'{schema}'" if schema else "current_schema"
         return dict(
             self.tuples(f"""
                 SELECT column_name, data_type FROM information_schema.columns
@@ -103,8 +108,7 @@ class Project:
 
     def tamper(self, sql: str) -> None:
         """Changes the warehouse behind tidemark's back."""
-        with duckdb.connect(self.warehouse) as connection:
-            connection.execute(sql)
+        self.store.execute(sql)
 
 
 class Running(subprocess.Popen[str]):

@@ -3,7 +3,6 @@
 from collections import Counter
 from copy import deepcopy
 from itertools import count
-from pathlib import Path
 from random import Random
 
 from tests.harness.cells import Cell, Servers
@@ -43,19 +42,12 @@ def play_sweep(seed: int, servers: Servers, counts: Counter[str], cell: Cell | N
 
 def sweep(history: History, round_: Round) -> None:
     referee = history.referee
-    files = {path: path.read_bytes() for path in warehouse_files(history)}
+    restore = history.project.store.back_up()
     for probe in count(1):
         history.referee = deepcopy(referee)
-        for path in warehouse_files(history):
-            path.unlink()
-        for path, content in files.items():
-            path.write_bytes(content)
+        restore()
         if not kill_and_recover(history, round_, Kill(probe=probe)):
             return
-
-
-def warehouse_files(history: History) -> list[Path]:
-    return list(history.warehouse.parent.glob(f"{history.warehouse.name}*"))
 
 
 def kill_and_recover(history: History, round_: Round, kill: Kill) -> bool:

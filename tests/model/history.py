@@ -64,7 +64,6 @@ class History:
         self.source, self.counts, self.method = source, counts, method
         self.project = Project(folder)
         self.project.environment["SOURCE_URL"] = source.reader_url
-        self.warehouse = folder / "warehouse.duckdb"
         self.probed = Probed(self.project, counts)
         self.generator = RandomRounds(seed, source.system, method if method in RECORDING else None)
         self.referee = Referee(source_shows_transactions=source.kind == PostgresSource.kind)
@@ -100,7 +99,7 @@ class History:
         return result
 
     def read(self, *more: str) -> Tables:
-        return read_tables(self.warehouse, [*self.referee.table_names(), *more])
+        return read_tables(self.project.store, [*self.referee.table_names(), *more])
 
     def judge(self, round_: Round, result: Result, loaded_twice: Collection[str] = ()) -> Tables:
         """Holds a finished command to the model, and returns the tables that it left."""

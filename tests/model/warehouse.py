@@ -1,48 +1,24 @@
-"""Reads the tables that tidemark left in its DuckDB file."""
+"""Reads the tables that tidemark left in its warehouse."""
 
 import json
-from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
+from collections.abc import Collection
 
-import duckdb
-
+from tests.harness.warehouses import Store
 from tests.model.contract.steps import Row, Tables
 
 # The model knows neither the numbers of runs nor the hidden keys of keyless rows.
 UNMODELLED = ("_run", "_row")
+REJECTS = "tidemark.rejects"
 
 
-@cache
-def connection() -> duckdb.DuckDBPyConnection:
-    """One for all warehouses, because attaching a file is much cheaper than opening it."""
-    database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
-    database.execute("SET TimeZone = 'UTC'")
-    return database
-
-
-def read_tables(path: Path, names: Iterable[str]) -> Tables:
+def read_tables(store: Store, names: Collection[str]) -> Tables:
     """The rows of each table; none if it does not exist. `rejects.NAME` is that step's rejects."""
-    if not path.exists():
-        return {name: [] for name in names}
-    connection().execute(f"ATTACH '{path}' AS warehouse (READ_ONLY); USE warehouse")
-    try:
-        return {name: _read_table(name) for name in names}
-    finally:
-        connection().execute("USE memory; DETACH warehouse")
+    stored = store.read({REJECTS if name.startswith("rejects.") else name for name in names})
 
+    def rows_of(name: str) -> list[Row]:
+        schema, step = name.split(".")
+        if schema == "rejects":
+            return [json.loads(each["row"]) for each in stored[REJECTS] if each["name"] == step]
+        return [{key: row[key] for key in row if key not in UNMODELLED} for row in stored[name]]
 
-def _read_table(name: str) -> list[Row]:
-    schema, step = name.split(".")
-    if schema == "rejects":
-        rejects = _read_table("tidemark.rejects")
-        return [json.loads(reject["row"]) for reject in rejects if reject["name"] == step]
-    try:
-        result = connection().execute(f"SELECT * FROM {name}")
-    except duckdb.CatalogException:
-        return []
-    columns = [column[0] for column in result.description]
-    return [
-        {name: value for name, value in zip(columns, row, strict=True) if name not in UNMODELLED}
-        for row in result.fetchall()
-    ]
+    return {name: rows_of(name) for name in names}

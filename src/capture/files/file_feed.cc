@@ -256,7 +256,8 @@ class FileCapture {
   void note_rejects(Rejects& rejects, std::int64_t good_rows, FileRows& file) {
     const bool keyed = !work_.state.is_bag();
     const Names key = keyed ? work_.state.key : Names{};
-    const std::string key_text = keyed ? work_.dialect.json_object(key) : "NULL";
+    const std::string key_text =
+        keyed ? work_.dialect.json_object(pick(work_.state.columns, key)) : "NULL";
     const std::string name = sql::literal(file.name);
     std::string stale = spec_.dumps ? "TRUE" : "file = " + name;
     if (keyed && file.rows.rows > 0) {

@@ -36,7 +36,8 @@ void Holdings::conform(const State& before) {
       const bool known =
           column == file || column == gone || find_column(before.columns, column.name) != nullptr;
       values.push_back(
-          work_.dialect.try_cast(known ? sql::quote(column.name) : "NULL", column.type));
+          work_.dialect.try_cast(known ? sql::quote(column.name) : "NULL", column.type) + " AS " +
+          sql::quote(column.name));
     }
     const Temp kept =
         exist ? work_.temp(fmt::format("SELECT {} FROM {}", join(values), table)) : Temp{};
@@ -72,6 +73,7 @@ void Holdings::hide(const std::string& rows) {
 /// `file` is SQL over the rows of `keys`.
 void Holdings::set_owners(const Temp& keys, const std::string& file) {
   const Names& key = work_.state.key;
+  work_.db.prepare_search(owners_, key);
   work_.db.execute(fmt::format("DELETE FROM {} o USING {} r WHERE {}", owners_, keys.probe,
                                sql::equal(key, "o", "r")));
   work_.db.execute(fmt::format("INSERT INTO {0} SELECT {1}, {2} FROM {3} r WHERE {2} <> {4}",
@@ -133,9 +135,10 @@ void Holdings::finish() {
         work_, fmt::format("(SELECT * FROM {} r WHERE __file = {})", owned({keys, key}), file),
         key);
     const Temp heirs = work_.temp(fmt::format(
-        R"(SELECT * FROM (SELECT h.*, row_number() OVER (PARTITION BY {} ORDER BY f.name DESC) AS __rank
+        R"(SELECT * FROM (SELECT h.*, row_number() OVER (PARTITION BY {} ORDER BY {} DESC) AS __rank
                           FROM {} h JOIN {} f ON f.id = h.__file) h WHERE __rank = 1)",
-        sql::list(key, "h.{0}"), orphans.of(hidden_), inventory_.table()));
+        sql::list(key, "h.{0}"), work_.dialect.bytewise("f.name"), orphans.of(hidden_),
+        inventory_.table()));
     store_.merge(
         {.rows = heirs,
          .covers = fmt::format("({0}) IN (SELECT {0} FROM {1})", sql::list(key), orphans.keys()),

@@ -15,45 +15,46 @@ std::string has_key(const std::string& day) {
   return day + " BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'";
 }
 
-std::string key_of(const std::string& day) {
-  return fmt::format(
-      "extract(year FROM {0}) * 10000 + extract(month FROM {0}) * 100 + extract(day FROM {0})",
-      day);
+std::string key_of(const Dialect& dialect, const std::string& day) {
+  return fmt::format("{} * 10000 + {} * 100 + {}", dialect.date_part("year", day),
+                     dialect.date_part("month", day), dialect.date_part("day", day));
 }
 
-std::string named(std::string_view field, const Names& names) {
+std::string named(const std::string& value, const Names& names) {
   std::string cases;
   for (int number = 1; const std::string& name : names) {
     cases += fmt::format(" WHEN {} THEN '{}'", number++, name);
   }
-  return fmt::format("CASE extract({} FROM day){} END", field, cases);
+  return fmt::format("CASE {}{} END", value, cases);
 }
 
-std::vector<Computed> calendar_columns(const CalendarSpec& spec) {
+std::vector<Computed> calendar_columns(const Dialect& dialect, const CalendarSpec& spec) {
+  const auto of_day = [&](std::string_view part) { return dialect.date_part(part, "day"); };
   const auto column = [](std::string name, Kind kind, std::string value) {
     return Computed{.column = {.name = std::move(name), .type = {.kind = kind}},
                     .sql = std::move(value)};
   };
   const auto field = [&](std::string name, std::string_view part) {
-    return column(std::move(name), Kind::Integer, fmt::format("extract({} FROM day)", part));
+    return column(std::move(name), Kind::Integer, of_day(part));
   };
   return {
-      column(spec.surrogate_key.text, Kind::Integer, fmt::format("coalesce({}, 0)", key_of("day"))),
+      column(spec.surrogate_key.text, Kind::Integer,
+             fmt::format("coalesce({}, 0)", key_of(dialect, "day"))),
       column("date", Kind::Date, "day"),
       field("year", "year"),
       field("quarter", "quarter"),
       field("month", "month"),
       column("month_name", Kind::Text,
-             named("month", {"January", "February", "March", "April", "May", "June", "July",
-                             "August", "September", "October", "November", "December"})),
+             named(of_day("month"), {"January", "February", "March", "April", "May", "June", "July",
+                                     "August", "September", "October", "November", "December"})),
       field("day", "day"),
       column("day_name", Kind::Text,
-             named("isodow",
+             named(of_day("isodow"),
                    {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"})),
       field("iso_year", "isoyear"),
       field("iso_week", "week"),
       field("iso_weekday", "isodow"),
-      column("is_weekend", Kind::Boolean, "extract(isodow FROM day) > 5"),
+      column("is_weekend", Kind::Boolean, of_day("isodow") + " > 5"),
   };
 }
 
@@ -78,8 +79,9 @@ std::int64_t add_asked_days(Work& work, const CalendarSpec& spec, const std::vec
 
 std::string calendar_key(const Work& work, const Column& time) {
   const std::string day = work.dialect.day(sql::quote(time.name), time);
-  return work.cast(fmt::format("CASE WHEN {} THEN {} ELSE 0 END", has_key(day), key_of(day)),
-                   {.kind = Kind::Integer});
+  return work.cast(
+      fmt::format("CASE WHEN {} THEN {} ELSE 0 END", has_key(day), key_of(work.dialect, day)),
+      {.kind = Kind::Integer});
 }
 
 void update(Work& work, const CalendarSpec& spec) {
@@ -89,7 +91,7 @@ void update(Work& work, const CalendarSpec& spec) {
   if (work.edited()) work.create(extra_days, {{.name = "day", .type = {.kind = Kind::Date}}});
   if (add_asked_days(work, spec, asks, extra_days) == 0 && !work.must_recompute()) return;
 
-  const std::vector<Computed> columns = calendar_columns(spec);
+  const std::vector<Computed> columns = calendar_columns(work.dialect, spec);
   const Names key{spec.surrogate_key.text};
   work.state.key = {"date"};
   work.state.dimension.surrogate_key = key.front();

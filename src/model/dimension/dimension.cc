@@ -43,6 +43,10 @@ class DimensionUpdate {
     if (!scope.is_empty()) {
       target.write(public_rows(keyed_versions(keys, scope), all), scope.of(target.table()));
     }
+    input_.prepare_search(work_.db);
+    for (const std::string& searched : {input_.table(), keys.table(), target.table()})
+      work_.db.prepare_search(searched, shape_.key);
+    work_.db.prepare_search(target.table(), table.identity);
     remember(target);
   }
 
@@ -52,7 +56,9 @@ class DimensionUpdate {
     for (const Ask& ask : asks_) {
       for (std::size_t i = 0; i < key_.size(); ++i) {
         const Type& asked = ask.columns[i].type;
-        if (asked.is_number() && key_[i].type.is_number())
+        // A float would merge large keys.
+        if (asked.is_number() && key_[i].type.is_number() &&
+            (!asked.is_float() || key_[i].type.is_float()))
           key_[i].type = wider(key_[i].type, asked);
       }
     }
@@ -224,6 +230,7 @@ class DimensionUpdate {
     state.versioned = shape_.versioned();
     state.due = kInfinity;
     if (!shape_.effective) return;
+    work_.db.prepare_search(target.table(), {state.valid_from});
     const std::string start = sql::quote(state.valid_from);
     state.due =
         work_

@@ -61,7 +61,8 @@ std::string KeyMap::assign(const std::string& versions, const Scope& scope) {
       "still_there"_a = sql::equal(version, "v", "h"),
       "same_member"_a = sql::equal(key, "v", "spare")));
   last_key = std::max(last_key, work_.value("SELECT max(__key) FROM " + keyed.name).integer());
-  rewrite(work_, table_, {.columns = columns(), .identity = {"__key"}}, keyed.name, held);
+  rewrite(work_, table_, {.columns = columns(), .identity = key + Names{"__key"}}, keyed.name,
+          held);
   return keyed.name;
 }
 

@@ -56,8 +56,10 @@ class RollupUpdate {
     } else if (work_.has_news() || bound != before) {
       recompute(target, dirty_periods(before, bound));
     } else {
-      probe("shortcut.nothing_due");
+      return probe("shortcut.nothing_due");
     }
+    shape_.prepare_searches();
+    work_.db.prepare_search(target.table(), {layout.time});
   }
 
  private:
@@ -163,10 +165,11 @@ class RollupUpdate {
       held.push_back(
           fmt::format("SELECT * FROM {} WHERE {} IS NULL", target.table(), kPeriodStart));
     }
-    const auto in_periods = [&](const Names& parts, std::string_view column) {
-      return fmt::format(
-          "(SELECT r.* FROM ({}) r JOIN {} p ON r.{} IS NOT DISTINCT FROM p.__period)",
-          join(parts, " UNION ALL "), periods.name, column);
+    const auto in_periods = [&](const Names& parts, std::string_view name) {
+      const Column start{.name = std::string(name), .type = {.kind = Kind::TimestampTz}};
+      return fmt::format("(SELECT r.* FROM ({}) r JOIN (SELECT __period AS {} FROM {}) p ON {})",
+                         join(parts, " UNION ALL "), name, periods.name,
+                         work_.dialect.alike({start}, "r", "p"));
     };
     target.write(shape_.aggregate(in_periods(scans, "__period")), in_periods(held, kPeriodStart));
   }
@@ -176,8 +179,20 @@ class RollupUpdate {
   RollupShape shape_;
 };
 
+/// Whether it is plain that nothing is due, without asking the warehouse about the measures.
+bool is_idle(const Work& work) {
+  return !work.must_recompute() && work.state.published_before == kInfinity &&
+         std::ranges::all_of(work.state.positions, [&](const auto& followed) {
+           return work.input(followed.first).head == followed.second;
+         });
+}
+
 }  // namespace
 
-void update(Work& work, const RollupSpec& spec) { RollupUpdate(work, spec).run(); }
+void update(Work& work, const RollupSpec& spec) {
+  if (!is_idle(work)) return RollupUpdate(work, spec).run();
+  for (const auto& [followed, position] : work.state.positions) work.follow(followed, followed);
+  probe("shortcut.nothing_due");
+}
 
 }  // namespace tidemark

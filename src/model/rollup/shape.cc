@@ -97,11 +97,24 @@ TableLayout RollupShape::layout() const {
       columns_of(groups_);
   TableLayout layout{.columns = identity + columns_of(measures_),
                      .identity = names_of(identity),
-                     .label = names_of(identity)};
+                     .label = names_of(identity),
+                     .time = std::string(kPeriodStart)};
   for (const Computed& measure : measures_) {
     if (measure.column.type.is_float()) layout.approximate.push_back(measure.column.name);
   }
   return layout;
+}
+
+void RollupShape::prepare_searches() const {
+  const std::string& from = spec_.from.text;
+  std::string table = input_;
+  if (work_.input(from).has_journal()) {
+    const Journal journal(work_, from);
+    journal.prepare_search(work_.db);
+    table = journal.table();
+  }
+  if (time_.type.is_time()) work_.db.prepare_search(table, {time_.name});
+  for (const Joined& role : joined_) work_.db.prepare_search(table, {role.fact_key});
 }
 
 std::string RollupShape::aggregate(const std::string& rows) const {

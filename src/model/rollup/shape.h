@@ -30,6 +30,8 @@ class RollupShape {
   [[nodiscard]] const std::string& input() const { return input_; }
   /// The start of an input row's period; NULL if it has no time.
   [[nodiscard]] const std::string& period() const { return period_; }
+  /// Gets the warehouse ready to find the input's rows of a period, and those of a version.
+  void prepare_searches() const;
   /// The rollup of `rows`, which are the input's and have their period in `__period`.
   [[nodiscard]] std::string aggregate(const std::string& rows) const;
 

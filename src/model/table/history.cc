@@ -12,6 +12,10 @@ namespace {
 
 using namespace fmt::literals;
 
+Columns values_of(const State& state) {
+  return pick(state.columns, without(names_of(state.columns), state.key));
+}
+
 /// Adds `__number` and `__last` to `changes`.
 std::string in_order(const std::string& changes, const Names& key, std::string_view order) {
   return fmt::format(
@@ -22,7 +26,7 @@ std::string in_order(const std::string& changes, const Names& key, std::string_v
 
 /// The changes that the pieces amount to. Rejected ones are left out, so the last good values stay.
 std::string wanted_changes(const State& state, const std::string& pieces) {
-  const Columns values = pick(state.columns, without(names_of(state.columns), state.key));
+  const Columns values = values_of(state);
   const std::string changes = fmt::format(
       R"((
     SELECT * FROM (
@@ -42,12 +46,11 @@ std::string wanted_changes(const State& state, const std::string& pieces) {
 }
 
 void append(Work& work, const std::string& changes, const std::string& order) {
-  append_changes(
-      work,
-      fmt::format(
-          "(SELECT *, CASE WHEN NOT __last THEN {} END AS _until, NULL AS _absent FROM {} c)",
-          next_position(work), changes),
-      order);
+  append_changes(work,
+                 fmt::format("(SELECT *, CASE WHEN NOT __last THEN {} END AS _until, CAST(NULL AS "
+                             "BOOLEAN) AS _absent FROM {} c)",
+                             next_position(work), changes),
+                 order);
 }
 
 void count_changes(Work& work, const std::string& before, const std::string& after) {
@@ -81,7 +84,7 @@ void repair(Work& work, const std::string& pieces, const Scope& scope) {
       R"(SELECT {0}, min(__number) AS __fork FROM {1} w FULL JOIN {2} h USING ({0}, __number)
          WHERE w._at IS DISTINCT FROM h._at OR w._change <> h._change OR (w.__last AND NOT h.__last) OR {3}
          GROUP BY {0})",
-      sql::list(state.key), wanted.name, held.name, differ(state.columns, "w.{0}", "h.{0}")));
+      sql::list(state.key), wanted.name, held.name, differ(values_of(state), "w.{0}", "h.{0}")));
   if (forks.rows == 0) return;
 
   const auto forked = [&](const Temp& changes, const std::string& condition) {

@@ -153,6 +153,11 @@ std::string TableLookup::apply(const std::string& pieces, const Names& columns, 
       "when"_a = at_ ? "p.__at >= l.__from AND p.__at < l.__to" : overlaps);
 }
 
+void TableLookup::prepare_searches() const {
+  journal_.prepare_search(work_.db);
+  work_.db.prepare_search(journal_.table(), names_of(there_));
+}
+
 std::string TableLookup::as_matched(const std::string& rows) const {
   Names items;
   for (std::size_t i = 0; i < here_.size(); ++i) {

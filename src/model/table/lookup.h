@@ -27,6 +27,9 @@ class TableLookup {
   /// looked-up row changes. With `few`, `pieces` is a small table, and only its matches are read.
   std::string apply(const std::string& pieces, const Names& columns, bool few);
 
+  /// Gets the warehouse ready to find the looked-up rows that match, and those that changed.
+  void prepare_searches() const;
+
   // For finding the keys that a change affects. These queries give values of matched().
 
   /// Those whose answer may have changed since the table's position.

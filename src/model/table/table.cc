@@ -12,6 +12,15 @@
 namespace tidemark {
 namespace {
 
+/// Those of `columns` that the lookup matches on.
+Columns matched_among(const TableLookup& lookup, const Columns& columns) {
+  Columns found;
+  for (const Column& column : lookup.matched()) {
+    if (std::ranges::contains(columns, column)) found.push_back(column);
+  }
+  return found;
+}
+
 class TableUpdate {
  public:
   TableUpdate(Work& work, const TableSpec& spec)
@@ -42,9 +51,20 @@ class TableUpdate {
         scope.is_all() && !input_.state().journal.superseded &&
         pieces.rows == work_.value("SELECT count(*) FROM " + input_.table()).integer();
     write_history(work_, pieces.name, scope, single);
+    prepare_searches();
   }
 
  private:
+  void prepare_searches() const {
+    input_.prepare_search(work_.db);
+    Journal(work_.name(), work_.state).prepare_search(work_.db);
+    for (const TableLookup& lookup : lookups_) {
+      lookup.prepare_searches();
+      if (const Columns own = matched_among(lookup, input_.state().columns); !own.empty())
+        work_.db.prepare_search(input_.table(), names_of(own));
+    }
+  }
+
   void bind_columns() {
     const Outputs all{{.name = {.text = "*"}}};
     outputs_ = bind_outputs(work_, spec_.columns.empty() ? all : spec_.columns, available_, from_);
@@ -84,23 +104,16 @@ class TableUpdate {
       if (work_.has_news_from(lookup.name())) values[n].push_back(lookup.changed_matches());
       if (values[n].empty()) continue;
       const Temp changed = work_.temp(join(values[n], " UNION ALL "));
-      const auto matched_among = [&](const Columns& columns) {
-        Columns found;
-        for (const Column& column : lookup.matched()) {
-          if (std::ranges::contains(columns, column)) found.push_back(column);
-        }
-        return found;
-      };
-      if (const Columns own = matched_among(input_.state().columns); !own.empty()) {
+      if (const Columns own = matched_among(lookup, input_.state().columns); !own.empty()) {
         keys.push_back(
             fmt::format("SELECT {} FROM {} r", key,
                         rows_matching(work_, input_.table(), own, changed.name, names_of(own))));
         continue;
       }
       std::size_t giver = n - 1;
-      while (matched_among(lookups_[giver].taken()).empty()) --giver;
-      values[giver].push_back(
-          lookups_[giver].matches_giving(changed.name, matched_among(lookups_[giver].taken())));
+      while (matched_among(lookup, lookups_[giver].taken()).empty()) --giver;
+      values[giver].push_back(lookups_[giver].matches_giving(
+          changed.name, matched_among(lookup, lookups_[giver].taken())));
     }
     return {work_.temp(join(keys, " UNION ")), key_};
   }
@@ -121,27 +134,32 @@ class TableUpdate {
   /// Computes the columns and applies the checks. A value on which an expression fails rejects
   /// its row: it stays in the captured history, so as an error it would stop the step for good.
   std::string judged(const std::string& pieces) {
-    const Dialect& dialect = work_.dialect;
     Columns kept = available_;
     Columns computed;
     Names computing;
     Names checking{"*"};
     Names reasons{"__reason"};
-    const auto reject_unless = [&](Names& items, const std::string& test,
+    const auto attempt = [&](const std::string& expression, const Type& type, const Columns& over) {
+      return work_.db.attempt(
+          {.expression = expression, .type = type, .columns = over, .owner = from_});
+    };
+    const auto reject_unless = [&](Names& items, const std::string& test, const Columns& over,
                                    const std::string& reason) {
-      items.push_back(fmt::format("{} AS __test{}", dialect.attempt(test), reasons.size()));
-      reasons.push_back(fmt::format("CASE WHEN __test{} IS NOT TRUE THEN {} END", reasons.size(),
-                                    sql::literal(reason)));
+      items.push_back(fmt::format("{} AS __test{}", attempt(test, {.kind = Kind::Boolean}, over),
+                                  reasons.size()));
+      reasons.push_back(fmt::format("CASE WHEN NOT coalesce(__test{}, FALSE) THEN {} END",
+                                    reasons.size(), sql::literal(reason)));
     };
     for (const Computed& output : outputs_) {
       if (output.is_plain) continue;
       const std::string& name = output.column.name;
       std::erase_if(kept, [&](const Column& each) { return same_name(each.name, name); });
       computed.push_back(output.column);
-      computing.push_back(dialect.attempt(output.sql) + " AS " + sql::quote(name));
+      computing.push_back(attempt(output.sql, output.column.type, available_) + " AS " +
+                          sql::quote(name));
       reject_unless(computing,
                     fmt::format("length(coalesce({}, '')) >= 0", work_.cast(output.sql, {})),
-                    fmt::format("{} cannot be computed as {}", name, output.sql));
+                    available_, fmt::format("{} cannot be computed as {}", name, output.sql));
     }
     // A check's own words say more than an expression's failure, so they come first.
     const auto failures = std::ssize(reasons);
@@ -149,29 +167,29 @@ class TableUpdate {
       reject_unless(checking,
                     fmt::format("coalesce({}, TRUE)",
                                 bind_condition(work_, condition, kept + computed, from_)),
-                    fmt::format("check {} failed: {}", name.text, condition.text));
+                    kept + computed, fmt::format("check {} failed: {}", name.text, condition.text));
     }
     std::rotate(reasons.begin() + 1, reasons.begin() + failures, reasons.end());
     const Names passed = key_ + without(names_of(kept), key_) + Names{"__reason"};
     return fmt::format(
-        R"(SELECT {0}, {1}, coalesce({2}) AS __reason
+        R"(SELECT {0}, {1}, coalesce({2}, NULL) AS __reason
            FROM (SELECT {3} FROM (SELECT {1}, {4} FROM {5} AS {6}) AS {6}) p)",
         sql::list(names_of(columns_)), "__from, __to, __gone, __first, __ambiguous", join(reasons),
         join(checking), join(Names{sql::list(passed)} + computing), pieces, sql::quote(from_));
   }
 
   void list_rejects(const std::string& rejected, const Scope& scope) {
-    const std::string key = work_.dialect.json_object(key_);
+    const std::string key = work_.dialect.json_object(pick(columns_, key_));
     drop_rejects(work_, scope.is_all()
                             ? "TRUE"
                             : fmt::format("key IN (SELECT {} FROM {})", key, scope.keys()));
     add_rejects(
         work_,
-        fmt::format("SELECT r.__key, p.__reason, r.__row, NULL, NULL, NULL, NULL FROM {} p "
-                    "JOIN (SELECT *, {} AS __key, {} AS __row FROM {} r) r ON {}",
-                    rejected, key,
-                    work_.dialect.json_object(names_of(input_.state().visible_columns())),
-                    scope_of(work_, rejected, key_).of(input_.live()), sql::equal(key_, "p", "r")));
+        fmt::format(
+            "SELECT r.__key, p.__reason, r.__row, NULL, CAST(NULL AS BIGINT), NULL, NULL FROM {} p "
+            "JOIN (SELECT *, {} AS __key, {} AS __row FROM {} r) r ON {}",
+            rejected, key, work_.dialect.json_object(input_.state().visible_columns()),
+            scope_of(work_, rejected, key_).of(input_.live()), sql::equal(key_, "p", "r")));
     const std::int64_t count = work_.state.rejects;
     if (!spec_.reject_limit.allows(count, input_.state().rows))
       throw too_many_rejects(work_, count);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "postgres/connection.h"
-#include "postgres/copy_decoder.h"
+#include "postgres/copy_stream.h"
 #include "sources/postgres/catalogue.h"
 #include "sources/postgres/login.h"
 #include "sources/postgres/sql.h"
@@ -27,31 +27,6 @@ constexpr const char* kView = R"(
          (SELECT oid FROM pg_database WHERE datname = current_database()),
          has_function_privilege('pg_control_system()', 'execute')
   FROM pg_current_snapshot() AS s)";
-
-class CopyStream final : public RowStream {
- public:
-  CopyStream(Connection& connection, const std::string& query, const Columns& columns)
-      : connection_(connection), columns_(columns), decoder_(columns) {
-    connection_.start_copy(query);
-  }
-  ~CopyStream() override { connection_.cancel_copy(); }
-
-  [[nodiscard]] const Columns& columns() const override { return columns_; }
-
-  Batch next() override {
-    while (!decoder_.full()) {
-      const std::string_view data = connection_.next_copy_data();
-      if (data.empty()) break;
-      decoder_.decode(data);
-    }
-    return decoder_.take();
-  }
-
- private:
-  Connection& connection_;
-  Columns columns_;
-  CopyDecoder decoder_;
-};
 
 class PostgresSource final : public Source, Transactions {
  public:
@@ -77,7 +52,7 @@ class PostgresSource final : public Source, Transactions {
   }
 
   Stream read(const std::string& query, const Columns& columns) override {
-    return std::make_unique<CopyStream>(connection_, query, columns);
+    return copy_out(connection_, query, columns);
   }
 
   [[nodiscard]] const SourceSql& sql() const override { return source_sql(); }

@@ -3,27 +3,11 @@
 #include <fmt/format.h>
 
 #include "postgres/digests.h"
+#include "postgres/types.h"
 #include "sql/sql.h"
 
 namespace tidemark::postgres {
 namespace {
-
-/// The type in which CopyDecoder expects a value.
-std::string wire_type(const Type& type) {
-  const std::string element = [&] -> std::string {
-    switch (type.kind) {
-      case Kind::Decimal: return "numeric";
-      case Kind::Real: return "real";
-      case Kind::Double: return "double precision";
-      case Kind::Blob: return "bytea";
-      case Kind::Text:
-      case Kind::Uuid:
-      case Kind::Json: return "text";
-      default: return Type{.kind = type.kind}.name();
-    }
-  }();
-  return type.list ? element + "[]" : element;
-}
 
 std::string mark_literal(const Column& stamp, Mark mark) {
   if (stamp.type.is_number()) return std::to_string(mark);

@@ -10,13 +10,6 @@ namespace {
 // DuckDB sends every conversion between zones through ICU, even for UTC, at ten times the cost
 // of passing the microseconds on.
 
-std::string to_instant(const std::string& timestamp, const std::string& zone) {
-  if (zone != "UTC") return fmt::format("timezone({}, {})", sql::literal(zone), timestamp);
-  return fmt::format(
-      "CASE WHEN isfinite({0}) THEN make_timestamptz(epoch_us({0})) ELSE {0}::TIMESTAMPTZ END",
-      timestamp);
-}
-
 std::string to_utc_timestamp(const std::string& instant) {
   return fmt::format("make_timestamp(epoch_us({}))", instant);
 }
@@ -61,44 +54,18 @@ class DuckDigests final : public sql::Digests {
 
 class DuckDialect final : public Dialect {
  public:
-  explicit DuckDialect(const Zone& zone) : zone_(zone.name()) {}
+  using Dialect::Dialect;
 
   [[nodiscard]] std::string type_name(const Type& type) const override { return type.name(); }
 
-  [[nodiscard]] std::string instant(const std::string& value, const Column& column,
-                                    DayEdge edge) const override {
-    if (column.type.is(Kind::TimestampTz)) return value;
-    if (column.type.is(Kind::Timestamp)) return to_instant(value, column.zone);
-    // A date is a day of the project, whichever source it comes from.
-    std::string of_date =
-        to_instant(fmt::format("(CAST({} AS DATE) + INTERVAL '{}')", value,
-                               edge == DayEdge::Start ? "00:00:00" : "23:59:59.999999"),
-                   zone_);
-    if (column.type.is(Kind::Date)) return of_date;
-    return fmt::format(
-        R"(CASE WHEN NOT contains({0}, ':') THEN {1}
-                WHEN regexp_matches({0}, ':.*([Zz]|[+-][0-9:]+) *$') THEN CAST({0} AS TIMESTAMPTZ)
-                ELSE {2} END)",
-        value, of_date, to_instant(fmt::format("CAST({} AS TIMESTAMP)", value), column.zone));
-  }
-
-  [[nodiscard]] std::string day(const std::string& value, const Column& column) const override {
-    if (column.type.is(Kind::Date)) return value;
-    if (column.type.is(Kind::Timestamp) && column.zone == zone_) {
-      return fmt::format("CAST({} AS DATE)", value);
-    }
-    const std::string at = instant(value, column, DayEdge::Start);
-    return fmt::format("CAST({} AS DATE)", zone_ == "UTC" ? to_utc_timestamp(at) : at);
-  }
-
   [[nodiscard]] std::string period(const std::string& instant, Period period) const override {
-    if (zone_ != "UTC" && period == Period::Hour) {
+    if (zone() != "UTC" && period == Period::Hour) {
       // date_trunc would merge the two hours that share their name when clocks are put back.
       return fmt::format(
           "make_timestamptz(epoch_us({0}) - (epoch_us(timezone({1}, {0})) % {2} + {2}) % {2})",
-          instant, sql::literal(zone_), usual_length(period).count());
+          instant, sql::literal(zone()), usual_length(period).count());
     }
-    if (zone_ != "UTC" && period != Period::Minute) {
+    if (zone() != "UTC" && period != Period::Minute) {
       return fmt::format("CASE WHEN isfinite({1}) THEN date_trunc('{0}', {1}) END", name_of(period),
                          instant);
     }
@@ -108,6 +75,10 @@ class DuckDialect final : public Dialect {
 
   [[nodiscard]] std::string micros(const std::string& instant) const override {
     return fmt::format("epoch_us({})", instant);
+  }
+
+  [[nodiscard]] std::string from_micros(const std::string& number) const override {
+    return fmt::format("make_timestamptz({})", number);
   }
 
   [[nodiscard]] std::string days(WallTime first, WallTime last) const override {
@@ -121,17 +92,14 @@ class DuckDialect final : public Dialect {
     return fmt::format("(SELECT * FROM {} WHERE rowid % 2 < 2)", table);
   }
 
-  [[nodiscard]] std::string attempt(const std::string& expression) const override {
-    return fmt::format("TRY({})", expression);
+  [[nodiscard]] std::string alike(const Columns& columns, std::string_view left,
+                                  std::string_view right) const override {
+    return sql::alike(names_of(columns), left, right);
   }
 
-  [[nodiscard]] std::string try_cast(const std::string& value, const Type& type) const override {
-    return fmt::format("TRY_CAST({} AS {})", value, type.name());
-  }
-
-  [[nodiscard]] std::string json_object(const Names& columns) const override {
+  [[nodiscard]] std::string json_object(const Columns& columns) const override {
     Names pairs;
-    for (const std::string& column : columns) {
+    for (const std::string& column : names_of(columns)) {
       pairs.push_back(sql::literal(column) + ", " + sql::quote(column));
     }
     return fmt::format("json_object({})::VARCHAR", join(pairs));
@@ -142,7 +110,23 @@ class DuckDialect final : public Dialect {
   }
 
  private:
-  std::string zone_;
+  [[nodiscard]] std::string zoned(const std::string& timestamp,
+                                  const std::string& in_zone) const override {
+    if (in_zone != "UTC") return fmt::format("timezone({}, {})", sql::literal(in_zone), timestamp);
+    return fmt::format(
+        "CASE WHEN isfinite({0}) THEN make_timestamptz(epoch_us({0})) ELSE {0}::TIMESTAMPTZ END",
+        timestamp);
+  }
+
+  [[nodiscard]] std::string day_of(const std::string& instant) const override {
+    return Dialect::day_of(zone() == "UTC" ? to_utc_timestamp(instant) : instant);
+  }
+
+  [[nodiscard]] std::string matches(const std::string& text,
+                                    std::string_view pattern) const override {
+    return fmt::format("regexp_matches({}, {})", text, sql::literal(pattern));
+  }
+
   DuckDigests md5_{sql::Recipe::Md5};
   DuckDigests sha256_{sql::Recipe::Sha256};
 };

@@ -136,15 +136,22 @@ std::uint64_t Session::count_statements(const std::string& sql) const {
   return duckdb_extract_statements(connection_.get(), sql.c_str(), std::out_ptr(statements));
 }
 
-std::int64_t Session::execute_over(RowStream& rows, const std::string& view,
-                                   const std::string& sql) {
+std::int64_t Session::execute_over(RowStream& rows,
+                                   const std::function<std::string(const std::string&)>& over) {
+  const std::string view = "tidemark:incoming";
+  Names typed;
+  for (const Column& column : rows.columns()) {
+    typed.push_back(
+        fmt::format("CAST({0} AS {1}) AS {0}", sql::quote(column.name), column.type.name()));
+  }
   const auto reader = std::make_shared<QuietReader>(rows);
   ArrowArrayStream stream{};
   must(arrow::ExportRecordBatchReader(reader, &stream));
   const std::unique_ptr<ArrowArrayStream, void (*)(ArrowArrayStream*)> owner(
       &stream, ArrowArrayStreamRelease);
   require(duckdb_arrow_scan(connection_.get(), view.c_str(), &stream), "read a stream");
-  const std::int64_t written = execute(sql);
+  const std::int64_t written =
+      execute(over(fmt::format("(SELECT {} FROM {})", join(typed), sql::quote(view))));
   execute("DROP VIEW " + sql::quote(view));
   reader->rethrow();
   return written;

@@ -30,8 +30,9 @@ class Session {
   Stream query(const std::string& sql);
   [[nodiscard]] std::uint64_t count_statements(const std::string& sql) const;
 
-  /// Executes `sql`, which reads `rows` once, as the view named `view`.
-  std::int64_t execute_over(RowStream& rows, const std::string& view, const std::string& sql);
+  /// Executes the statement that `over` makes around a subquery, which gives `rows` once.
+  std::int64_t execute_over(RowStream& rows,
+                            const std::function<std::string(const std::string&)>& over);
 
  private:
   Handle<Result, duckdb_destroy_arrow> run(const std::string& sql);

@@ -6,6 +6,8 @@
 
 #include "rows/cells.h"
 #include "sql/sql.h"
+#include "warehouse/duckdb/dialect.h"
+#include "warehouse/duckdb/session.h"
 
 namespace tidemark::duckdb {
 namespace {
@@ -147,6 +149,15 @@ std::string unload_statement(const Dialect& dialect, const std::string& rows, co
   }
   return fmt::format("COPY (SELECT {} FROM {} r) TO {} ({}, USE_TMP_FILE false)", values, rows,
                      sql::literal(path.string()), options);
+}
+
+void unload_stream(RowStream& rows, Unloading how, const std::filesystem::path& path) {
+  how.columns = rows.columns();
+  Session session;
+  session.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET threads = 2");
+  session.execute_over(rows, [&](const std::string& incoming) {
+    return unload_statement(*make_dialect(Zone{}), incoming, how, path);
+  });
 }
 
 }  // namespace tidemark::duckdb

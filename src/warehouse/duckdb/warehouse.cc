@@ -1,10 +1,6 @@
-#include "warehouse/warehouse.h"
-
 #include <dirent.h>
 #include <fmt/format.h>
 #include <sys/file.h>
-
-#include <thread>
 
 #include "base/interrupt.h"
 #include "rows/cells.h"
@@ -12,11 +8,11 @@
 #include "warehouse/duckdb/dialect.h"
 #include "warehouse/duckdb/session.h"
 #include "warehouse/duckdb/unload.h"
+#include "warehouse/systems.h"
 
 namespace tidemark {
 namespace {
 
-using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
 /// The file is attached under a fixed name, since its own could be mistaken for a schema's.
@@ -26,9 +22,9 @@ class DuckWarehouse final : public Warehouse {
       : file_(fs::absolute(project.warehouse.location)),
         dialect_(duckdb::make_dialect(project.zone)) {
     configure(project);
-    if (access == Access::Scratch) return;
+    if (access >= Access::Scratch) return;
     if (access == Access::Write) create_if_missing();
-    attach(access, progress);
+    wait_for_turn(file_.string(), progress, [&] { return try_to_attach(access); });
     if (access == Access::Read) {
       session_.execute("SET enable_external_access = false; SET lock_configuration = true");
     }
@@ -58,15 +54,9 @@ class DuckWarehouse final : public Warehouse {
 
   std::int64_t ingest(const std::string& into, const std::string& values,
                       RowStream& rows) override {
-    const std::string view = "tidemark:incoming";
-    Names typed;
-    for (const Column& column : rows.columns()) {
-      typed.push_back(
-          fmt::format("CAST({0} AS {1}) AS {0}", sql::quote(column.name), column.type.name()));
-    }
-    return session_.execute_over(rows, view,
-                                 fmt::format("INSERT INTO {} SELECT {} FROM (SELECT {} FROM {})",
-                                             into, values, join(typed), sql::quote(view)));
+    return session_.execute_over(rows, [&](const std::string& incoming) {
+      return fmt::format("INSERT INTO {} SELECT {} FROM {}", into, values, incoming);
+    });
   }
 
   void unload(const std::string& rows, const Unloading& how, const fs::path& path) override {
@@ -150,22 +140,6 @@ class DuckWarehouse final : public Warehouse {
     }
   }
 
-  void attach(Access access, Progress& progress) {
-    const auto deadline = std::chrono::steady_clock::now() + 30s;
-    for (bool said = false; const auto holder = try_to_attach(access); said = true) {
-      if (!said)
-        progress.notice(
-            fmt::format("waiting up to 30 s for {}, held by {}", file_.string(), *holder));
-      if (std::chrono::steady_clock::now() > deadline) {
-        throw Error(Fault::Warehouse,
-                    fmt::format("{} is still held by {}", file_.string(), *holder),
-                    "Wait for that program to finish, or close it.");
-      }
-      throw_if_interrupted();
-      std::this_thread::sleep_for(50ms);
-    }
-  }
-
   fs::path file_;
   std::unique_ptr<Dialect> dialect_;
   duckdb::Session session_;
@@ -173,18 +147,8 @@ class DuckWarehouse final : public Warehouse {
 
 }  // namespace
 
-bool warehouse_exists(const Project& project) { return fs::exists(project.warehouse.location); }
-
-void require_warehouse(const Project& project) {
-  if (warehouse_exists(project)) return;
-  throw Error(Fault::Warehouse,
-              fmt::format("there is no warehouse at {}", project.warehouse.location),
-              "Load it first: tidemark run");
-}
-
-std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access,
-                                          Progress& progress) {
-  if (access == Access::Read) require_warehouse(project);
+std::unique_ptr<Warehouse> duckdb::open_warehouse(const Project& project, Access access,
+                                                  Progress& progress) {
   return std::make_unique<DuckWarehouse>(project, access, progress);
 }
 
