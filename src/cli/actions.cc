@@ -15,21 +15,8 @@ using Command = Outcomes (*)(const Project&, const Request&, Progress&);
 
 Outcomes carry_out(Command command, const Project& project, const Arguments& arguments) {
   Request request = arguments.request;
-  if (arguments.now) {
-    const auto time = parse_time(*arguments.now);
-    if (!time) {
-      throw Error(Fault::Usage, fmt::format("--now '{}' is not a time", *arguments.now),
-                  "Write it like 2025-03-01T08:00:00+01:00.");
-    }
-    request.now = time->instant(project.zone);
-  }
+  request.now = time_given(project, arguments);
   return command(project, request, *arguments.progress);
-}
-
-void print(const Arguments& arguments, Report report) {
-  Printer printer(arguments.format, std::move(report.columns));
-  printer.add(std::move(report.rows));
-  printer.finish();
 }
 
 void print_query(const Project& project, const Arguments& arguments, const std::string& select) {
@@ -99,6 +86,19 @@ ExitStatus set_paused(const Project& project, const Arguments& arguments, bool p
 }
 
 }  // namespace
+
+std::optional<Instant> time_given(const Project& project, const Arguments& arguments) {
+  if (!arguments.now) return std::nullopt;
+  if (const auto time = parse_time(*arguments.now)) return time->instant(project.zone);
+  throw Error(Fault::Usage, fmt::format("--now '{}' is not a time", *arguments.now),
+              "Write it like 2025-03-01T08:00:00+01:00.");
+}
+
+void print(const Arguments& arguments, Report report) {
+  Printer printer(arguments.format, std::move(report.columns));
+  printer.add(std::move(report.rows));
+  printer.finish();
+}
 
 ExitStatus run(const Project& project, const Arguments& arguments) {
   return load(tidemark::run, project, arguments);

@@ -7,6 +7,8 @@
 
 #include "cli/printer.h"
 #include "engine/commands.h"
+#include "engine/reports.h"
+#include "serve/serve.h"
 
 namespace tidemark::cli {
 
@@ -21,8 +23,14 @@ struct Arguments {
   Names key;
   bool raw = false;
   std::string file;
+  std::int64_t count = 5;
+  serve::Options serving;
   Progress* progress = nullptr;
 };
+
+/// The value of --now.
+std::optional<Instant> time_given(const Project& project, const Arguments& arguments);
+void print(const Arguments& arguments, Report report);
 
 using Action = ExitStatus (*)(const Project&, const Arguments&);
 
@@ -33,6 +41,8 @@ ExitStatus verify(const Project& project, const Arguments& arguments);
 ExitStatus check(const Project& project, const Arguments& arguments);
 ExitStatus pause(const Project& project, const Arguments& arguments);
 ExitStatus resume(const Project& project, const Arguments& arguments);
+ExitStatus jobs(const Project& project, const Arguments& arguments);
+ExitStatus run_server(const Project& project, const Arguments& arguments);
 ExitStatus status(const Project& project, const Arguments& arguments);
 ExitStatus sql(const Project& project, const Arguments& arguments);
 ExitStatus history(const Project& project, const Arguments& arguments);

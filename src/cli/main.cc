@@ -5,6 +5,7 @@
 #include "cli/actions.h"
 #include "cli/console.h"
 #include "files/places/bucket.h"
+#include "serve/errand.h"
 
 namespace tidemark::cli {
 namespace {
@@ -41,12 +42,13 @@ class CommandLine {
     add_steps_and_time(command(
         "verify", "Compare feeds with their sources, and the rest with a recomputation", verify));
     add_steps_and_time(command("rebuild", "Recompute from the captured history", rebuild));
-    command("pause", "Skip a step until it is resumed", pause)
+    command("pause", "Skip a step or a job until it is resumed", pause)
         .add_option("NAME", arguments_.request.names)
         ->required();
-    command("resume", "Let a paused step catch up", resume)
+    command("resume", "Let a paused step or job catch up", resume)
         .add_option("NAME", arguments_.request.names)
         ->required();
+    add_unattended_commands();
   }
 
   int execute(int argc, char** argv) {
@@ -54,6 +56,10 @@ class CommandLine {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? kDone : kWrongUsage;
+    }
+    if (errand_->parsed()) {
+      serve::run_errand(arguments_.folder);
+      return kDone;
     }
     if (const Names extras = app_.remaining(); !extras.empty()) {
       if (action_ == nullptr)
@@ -78,8 +84,25 @@ class CommandLine {
     });
   }
 
+  void add_unattended_commands() {
+    CLI::App& coming = command("jobs", "Show when each job runs next", jobs);
+    coming.add_option("--next", arguments_.count, "How many runs of each job")
+        ->check(CLI::Range(1, 100'000))
+        ->capture_default_str();
+    coming.add_option("--now", arguments_.now, "Count from this time")->type_name("TIME");
+    CLI::App& serving =
+        command("serve", "Run the jobs, take pushed rows, show a web page", run_server);
+    serving.add_option("--listen", arguments_.serving.listen, "Where to listen")
+        ->type_name("HOST:PORT")
+        ->capture_default_str();
+    serving.add_option("--host", arguments_.serving.hosts, "A name by which the server is reached")
+        ->type_name("NAME");
+    // The server's children are given their project, and must not read the file.
+    errand_ = app_.add_subcommand(std::string(serve::kErrandCommand))->group("");
+  }
+
   void add_steps_and_time(CLI::App& command) {
-    command.add_option("NAME", arguments_.request.names, "The steps; by default all");
+    command.add_option("NAME", arguments_.request.names, "Steps or jobs; by default all steps");
     command.add_option("--now", arguments_.now, "The run time, instead of the clock's")
         ->type_name("TIME");
   }
@@ -106,6 +129,7 @@ class CommandLine {
   Names commands_;
   Arguments arguments_;
   Action action_ = nullptr;
+  CLI::App* errand_ = nullptr;
 };
 
 int report(const Error& error) {

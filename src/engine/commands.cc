@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "capture/files/file_feed.h"
+#include "engine/jobs.h"
 #include "engine/runner.h"
 #include "engine/transaction.h"
+#include "project/automation.h"
 #include "project/graph.h"
 
 namespace tidemark {
@@ -16,7 +18,7 @@ bool is_feed(const Step* step) { return step->feed_rules() != nullptr; }
 
 StepNames named_steps(const Project& project, const Names& names) {
   StepNames steps;
-  for (const std::string& name : names) steps.insert(project.step(name).name.text);
+  for (const std::string& name : names) steps.insert_range(steps_meant_by(project, name));
   return names.empty() ? all_steps(project) : steps;
 }
 
@@ -89,6 +91,26 @@ Schedule loading_schedule(const Order& order, const Request& request, const Ledg
   return schedule;
 }
 
+/// Leaves out what only paused jobs ask for, and the feeds that the request spares.
+Order still_wanted(Order order, const Project& project, const Request& request, Warehouse& db,
+                   const States& states, Progress& progress) {
+  if (request.names.empty()) return order;
+  const Names names = without_paused_jobs(project, request.names, db, progress);
+  const StepNames named = names.empty() ? StepNames{} : named_steps(project, names);
+  const StepNames needed = with_upstream(project, named);
+  std::erase_if(order, [&](const Step* step) {
+    const std::string& name = step->name.text;
+    return !needed.contains(name) || (request.named_feeds_only && is_feed(step) &&
+                                      !named.contains(name) && states.find(name) != nullptr);
+  });
+  return order;
+}
+
+std::string command_for(const Project& project, const Request& request) {
+  const Job* job = request.names.size() == 1 ? project.automation->job(request.names[0]) : nullptr;
+  return job == nullptr ? "run" : "run " + job->name;
+}
+
 }  // namespace
 
 Outcomes run(const Project& project, const Request& request, Progress& progress) {
@@ -99,8 +121,10 @@ Outcomes run(const Project& project, const Request& request, Progress& progress)
   const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
   if (!is_new) refuse_mistaken_edits(project, order, ledger.standings);
-  return Runner(*db, ledger, project, loading_schedule(order, request, ledger), progress)
-      .perform("run");
+  const Order wanted = still_wanted(order, project, request, *db, ledger.standings, progress);
+  if (wanted.empty()) return {};
+  return Runner(*db, ledger, project, loading_schedule(wanted, request, ledger), progress)
+      .perform(command_for(project, request));
 }
 
 Outcomes plan(const Project& project, const Request& request, Progress& progress) {
@@ -156,12 +180,18 @@ Outcomes check(const Project& project, Progress& progress) {
 }
 
 void set_paused(const Project& project, const Names& names, bool paused, Progress& progress) {
-  const StepNames steps = named_steps(project, names);
+  std::ignore = named_steps(project, names);
   const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
   Transaction transaction(*db);
   ledger.prepare();
-  for (const std::string& name : steps) ledger.set_paused(project.step(name), paused);
+  for (const std::string& name : names) {
+    if (project.automation->job(name) != nullptr) {
+      JobBook(*db).set_paused(name, paused);
+    } else {
+      ledger.set_paused(project.step(name), paused);
+    }
+  }
   transaction.commit();
 }
 

@@ -10,15 +10,16 @@
 namespace tidemark {
 
 struct Request {
-  Names names;  ///< None for all steps.
+  Names names;  ///< Of steps or jobs. None for all steps.
   std::optional<Instant> now;
   CaptureOptions capture;
   bool allow_deletes = false;
   bool list_differences = false;
+  bool named_feeds_only = false;  ///< Other feeds are read only if they never were.
 };
 
 /// Loads the names and all that is upstream. After an edit, a mistake in the project file that
-/// only a source can reveal is thrown before anything is loaded.
+/// only a source can reveal is thrown before anything is loaded. A paused job has no outcomes.
 Outcomes run(const Project& project, const Request& request, Progress& progress);
 
 /// What run() would do.

@@ -7,21 +7,13 @@
 #include <fstream>
 #include <iterator>
 
+#include "project/automation.h"
 #include "project/links.h"
 #include "project/read_step.h"
 #include "project/yaml.h"
 
 namespace tidemark {
 namespace {
-
-Zone read_zone(const Yaml& owner, const Zone& fallback) {
-  const auto name = owner.word("timezone");
-  if (!name) return fallback;
-  if (auto zone = Zone::named(name->text)) return *zone;
-  Names known;
-  for (const auto& zone : std::chrono::get_tzdb().zones) known.emplace_back(zone.name());
-  throw name->error(fmt::format("unknown time zone '{}'", name->text), suggest(name->text, known));
-}
 
 std::int64_t read_memory(const Word& word) {
   const Names units{"MB", "GB", "TB", "MiB", "GiB", "TiB"};
@@ -84,6 +76,15 @@ constexpr std::array kSections{Section{.kind = "feed", .read = read_feed},
 
 }  // namespace
 
+Zone read_zone(const Yaml& owner, const Zone& fallback) {
+  const auto name = owner.word("timezone");
+  if (!name) return fallback;
+  if (auto zone = Zone::named(name->text)) return *zone;
+  Names known;
+  for (const auto& zone : std::chrono::get_tzdb().zones) known.emplace_back(zone.name());
+  throw name->error(fmt::format("unknown time zone '{}'", name->text), suggest(name->text, known));
+}
+
 const ChangeRules* Step::feed_rules() const {
   if (const auto* feed = as<FeedSpec>()) return &feed->rules;
   if (const auto* feed = as<FileFeedSpec>()) return &feed->rules;
@@ -102,7 +103,7 @@ const Step& Project::step(const Word& name) const {
 Project parse_project(std::string_view text, const std::filesystem::path& folder) {
   const Yaml root = Yaml::parse(text);
   root.allow({"warehouse", "timezone", "memory", "sources", "feeds", "tables", "dimensions",
-              "facts", "rollups", "exports"});
+              "facts", "rollups", "exports", "jobs", "mail"});
   Project project{
       .folder = folder, .warehouse = read_warehouse(root, folder), .zone = read_zone(root, Zone{})};
   if (const auto memory = root.word("memory")) project.memory_bytes = read_memory(*memory);
@@ -125,10 +126,11 @@ Project parse_project(std::string_view text, const std::filesystem::path& folder
     throw root.key().error("the project declares nothing to load", "Add `sources` and `feeds`.");
   }
   link_steps(project);
+  project.automation = read_automation(root, project);
   return project;
 }
 
-Project load_project(const std::filesystem::path& folder) {
+std::string read_project_file(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / "tidemark.yml";
   std::ifstream file(path, std::ios::binary);
   if (!file || !std::filesystem::is_regular_file(path)) {
@@ -140,7 +142,11 @@ Project load_project(const std::filesystem::path& folder) {
                 fmt::format("{} is larger than {} MB", path.string(), Yaml::kMaxBytes >> 20),
                 "Split it into several projects.");
   }
-  return parse_project(std::string(std::istreambuf_iterator<char>(file), {}), folder);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+Project load_project(const std::filesystem::path& folder) {
+  return parse_project(read_project_file(folder), folder);
 }
 
 }  // namespace tidemark

@@ -14,7 +14,11 @@ Step read_rollup(const Yaml& entry);
 Step read_file_feed(const Yaml& entry);
 Step read_export(const Yaml& entry);
 
+/// The jobs and the mail server, once the steps are linked.
+std::shared_ptr<const Automation> read_automation(const Yaml& root, const Project& project);
+
 // Parts that several kinds of entry have.
+Zone read_zone(const Yaml& owner, const Zone& fallback);
 Names rule_keys();
 ChangeRules read_rules(const Yaml& entry);
 RejectLimit read_reject_limit(const Yaml& entry);

@@ -2,6 +2,7 @@
 //   TIDEMARK_TRACE=FILE     append each probe's name and count
 //   TIDEMARK_KILL_AT=N      die at the Nth probe around a write
 //   TIDEMARK_PAUSE_AT=NAME  stop at the first probe of that name, until SIGCONT
+//   TIDEMARK_CLOCK=FILE     the server's schedules go by the time that is written there
 #include "base/probe.h"
 
 #include <csignal>
@@ -10,6 +11,7 @@
 #include <string>
 #include <utility>
 
+#include "base/probed_clock.h"
 #include "base/text.h"
 
 namespace tidemark {
@@ -33,6 +35,12 @@ void probe(std::string_view name, std::optional<std::int64_t> count) {
     pause_at.clear();
     std::ignore = std::raise(SIGSTOP);
   }
+}
+
+std::optional<Instant> probed_time() {
+  std::string line;
+  std::getline(std::ifstream(setting("TIDEMARK_CLOCK")), line);
+  return parse_time(line).transform([](const WrittenTime& time) { return time.instant({}); });
 }
 
 }  // namespace tidemark

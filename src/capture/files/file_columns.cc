@@ -52,18 +52,18 @@ Names FileColumns::expected(const FileFeedSpec& spec, const Columns& held) {
   return names;
 }
 
-FileColumns::FileColumns(const Work& work, const Columns& held, const FileInput& input,
-                         const Columns& fields, const Names& declared_key) {
-  const auto& spec = std::get<FileFeedSpec>(work.step.spec);
+FileColumns::FileColumns(const Project& project, const Step& feed, const Columns& held,
+                         const FileInput& input, const Columns& fields, const Names& declared_key) {
+  const auto& spec = std::get<FileFeedSpec>(feed.spec);
   Columns offered;
   for (const Column& field : fields) {
     offered.push_back({.name = column_for(spec, held, fields, field.name),
                        .type = field.type,
                        .zone = input.zone.name()});
   }
-  require_distinct(names_of(offered), work.step.name);
+  require_distinct(names_of(offered), feed.name);
   // A misspelt exclusion would let a secret through.
-  for (const Word& name : held.empty() ? spec.exclude : Words{})
+  for (const Word& name : held.empty() && !spec.pushed ? spec.exclude : Words{})
     std::ignore = name.column(offered + fields, input.name);
 
   for (const Column& column : held + offered) {
@@ -73,8 +73,9 @@ FileColumns::FileColumns(const Work& work, const Columns& held, const FileInput&
         contains(names_of(columns), column.name)) {
       continue;
     }
-    if (found == nullptr &&
-        (is_essential(spec, column.name) || needs_column(work.project, work.name(), column.name))) {
+    // A push cannot be mended once it is accepted, and a delete has only its key.
+    if (found == nullptr && !spec.pushed &&
+        (is_essential(spec, column.name) || needs_column(project, feed.name.text, column.name))) {
       throw input.error(
           0, fmt::format("it has no field '{}', which the project uses", column.name),
           fmt::format("If it was renamed, add `rename: {{{}: NEW_NAME}}` to the feed.",

@@ -13,8 +13,8 @@ inline constexpr std::string_view kChangeField = "_change";
 /// How one file's fields meet the feed's columns. Those that earlier files brought stay.
 struct FileColumns {
   /// `held` are the feed's columns so far.
-  FileColumns(const Work& work, const Columns& held, const FileInput& input, const Columns& fields,
-              const Names& declared_key);
+  FileColumns(const Project& project, const Step& feed, const Columns& held, const FileInput& input,
+              const Columns& fields, const Names& declared_key);
 
   /// The names to look for in a file; see FileInput::expected.
   static Names expected(const FileFeedSpec& spec, const Columns& held);

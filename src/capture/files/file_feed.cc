@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "base/probe.h"
-#include "capture/files/file_columns.h"
+#include "capture/files/file_rows.h"
 #include "capture/files/holdings.h"
 #include "capture/files/key_watch.h"
 #include "model/feed_shape.h"
@@ -18,58 +18,19 @@ namespace {
 
 using Files = std::map<std::string, FileStatus>;
 
-/// Whether `deleted_when` reads the field that is no column, which the store never sees.
-bool judges_changes(const FileFeedSpec& spec) {
-  return spec.rules.deleted_when && spec.rules.deleted_when->mentions(kChangeField);
-}
-
-ChangeRules rules_of(const FileFeedSpec& spec) {
-  ChangeRules rules = spec.rules;
-  if (judges_changes(spec)) rules.deleted_when.reset();
-  return rules;
-}
-
-/// Whether a row is a delete, for a reason that the store cannot see.
-std::string is_gone(Work& work, const FileFeedSpec& spec, const Columns& columns) {
-  std::string condition = "FALSE";
-  if (const auto& when = spec.rules.deleted_when; when && judges_changes(spec)) {
-    if (work.state.is_bag()) {
-      throw when->error(
-          fmt::format("a condition on {} needs a key, to tell which row is meant", kChangeField),
-          "Add `key`.");
-    }
-    condition = bind_condition(work, *when, columns + Columns{{.name = std::string(kChangeField)}},
-                               work.name());
-  }
-  return fmt::format("coalesce(lower({}) = 'delete' OR {}, FALSE)", kChangeField, condition);
-}
-
 std::string no_match(const FileFeedSpec& spec) {
   return fmt::format("no file matches {}", spec.patterns.front().text);
 }
 
-FileInput input_for(const FileFeedSpec& spec, const std::string& name, LocalFile file,
-                    const Columns& held) {
-  return {.name = name,
-          .file = std::move(file),
-          .layout = &spec.layout,
-          .zone = spec.place.zone,
-          .expected = FileColumns::expected(spec, held)};
-}
-
 /// Gives a feed that has seen no file the columns that it declares.
 void conform_to_declaration(Work& work, const FileFeedSpec& spec, FeedStore& store) {
-  Columns fields;
-  for (const FieldSpec& field : spec.layout.fields)
-    fields.push_back({.name = field.name.text, .type = field.type});
-  const auto is_declared = [&](const Word& name) {
-    return find_column(fields, name.text) != nullptr;
-  };
-  if (fields.empty() || !std::ranges::all_of(spec.rules.key, is_declared)) {
+  const Columns fields = declared_fields(spec);
+  if (fields.empty()) {
     throw Error(Fault::Source, no_match(spec) + " that could give the feed its columns",
                 "Check `files`, or declare the `fields` so that it can start empty.");
   }
-  const FileColumns shape(work, {}, input_for(spec, work.name(), {}, {}), fields, {});
+  const FileColumns shape(work.project, work.step, {}, input_for(spec, work.name(), {}, {}), fields,
+                          {});
   store.conform(shape.columns, shape.key);
 }
 
@@ -86,14 +47,6 @@ Instant date_in(const FileInput& input, const Zone& zone) {
   }
   throw input.error(0, "its name has no date, which `changed_at: file_name` needs",
                     "Name it like sales-2025-03-01.csv.");
-}
-
-/// Names the columns of `rows` after `columns`, and one beyond those as kChangeField.
-Stream renamed(Stream rows, const Columns& columns) {
-  Columns named = rows->columns();
-  for (std::size_t i = 0; i < named.size(); ++i)
-    named[i].name = i < columns.size() ? columns[i].name : kChangeField;
-  return generated(named, [rows = std::move(rows)] { return rows->next(); });
 }
 
 class FileCapture {
@@ -121,8 +74,7 @@ class FileCapture {
     if (files.empty()) progress_.notice(no_match(spec_));
     std::erase_if(files, [&](const auto& file) {
       const Inventory::Entry* known = inventory_.find(file.first);
-      return !reads_all_ && known != nullptr && !known->signature.empty() &&
-             known->signature == file.second.signature;
+      return !reads_all_ && known != nullptr && known->vouches_for(file.second);
     });
     const Names growing = drop_unsettled(*place_, spec_.settle, files, progress_);
     // A dump that is passed over could never be applied.
@@ -165,7 +117,8 @@ class FileCapture {
     // A file with nothing in it says nothing of the columns.
     const Columns fields = reader->fields().empty() ? before.visible_columns() : reader->fields();
     if (fields.empty()) return;
-    const FileColumns shape(work_, before.visible_columns(), input, fields, reader->key());
+    const FileColumns shape(work_.project, work_.step, before.visible_columns(), input, fields,
+                            reader->key());
     const Columns columns = fit_to_history(work_, shape.columns);
     store_.conform(columns, shape.key);
     holdings_.conform(before);
@@ -267,14 +220,8 @@ class FileCapture {
     drop_rejects(work_, stale);
     if (rejects.count == 0) return;
 
-    for (std::size_t i = 0; i < key.size(); ++i) rejects.columns[i].name = key[i];
-    const Temp listed = work_.temp(*replayed(rejects.columns, std::move(rejects.batches)));
+    const Temp listed = list_rejects(work_, rejects, file.name);
     const std::string is_told = keyed ? sql::all(key, "{0} IS NOT NULL") : "FALSE";
-    add_rejects(
-        work_,
-        fmt::format("SELECT CASE WHEN {} THEN {} END, __reason, __row, {}, __line, {}, {} FROM {}",
-                    is_told, key_text, name, sql::literal(rejects.opening),
-                    sql::literal(rejects.closing), listed.name));
     if (!spec_.reject_limit.allows(rejects.count, rejects.count + good_rows)) {
       throw too_many_rejects(work_, rejects.count, "file = " + name);
     }
@@ -323,7 +270,8 @@ void capture_file_shape(Work& work, const FileFeedSpec& spec, const State* past)
     const FileInput input = input_for(spec, name, place->fetch(name), columns);
     const auto reader = open_reader(input);
     if (reader->fields().empty()) continue;
-    const FileColumns shape(work, columns, input, reader->fields(), reader->key());
+    const FileColumns shape(work.project, work.step, columns, input, reader->fields(),
+                            reader->key());
     columns = shape.columns;
     key = shape.key;
   }

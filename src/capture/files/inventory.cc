@@ -56,10 +56,17 @@ Inventory::Inventory(Work& work) : work_(work), table_(private_table(work.name()
       fmt::format("CREATE TABLE IF NOT EXISTS {} (id INTEGER, name VARCHAR, signature VARCHAR, "
                   "content VARCHAR)",
                   table_));
-  for (const Row& row : work.rows("SELECT name, id, signature, content FROM " + table_)) {
-    entries_[row[0].text] = {
+  entries_ = read(work.db, work.name());
+}
+
+Inventory::Entries Inventory::read(Warehouse& db, const std::string& feed) {
+  Entries entries;
+  const Stream rows =
+      db.query("SELECT name, id, signature, content FROM " + private_table(feed, "files"));
+  for (const Row& row : to_rows(*rows, Zone{}))
+    entries[row[0].text] = {
         .id = row[1].integer(), .signature = row[2].text, .content = row[3].text};
-  }
+  return entries;
 }
 
 const Inventory::Entry* Inventory::find(const std::string& name) const {
@@ -87,6 +94,19 @@ std::int64_t Inventory::record(const std::string& name, const std::string& signa
   work_.db.execute(fmt::format("INSERT INTO {} VALUES ({}, {}, {}, {})", table_, entry.id,
                                sql::literal(name), sql::literal(signature), sql::literal(content)));
   return entry.id;
+}
+
+bool has_new_files(const FileFeedSpec& spec, const Inventory::Entries& loaded, Progress& progress) {
+  const auto place = open_place(spec.place);
+  auto files = matching_files(*place, spec);
+  std::erase_if(files, [&](const auto& file) {
+    return loaded.contains(file.first) && loaded.at(file.first).vouches_for(file.second);
+  });
+  drop_unsettled(*place, spec.settle, files, progress);
+  return std::ranges::any_of(files, [&](const auto& file) {
+    return !loaded.contains(file.first) ||
+           loaded.at(file.first).content != place->fetch(file.first).content();
+  });
 }
 
 }  // namespace tidemark

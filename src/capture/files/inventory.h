@@ -27,9 +27,19 @@ class Inventory {
     std::int64_t id = 0;  ///< From 1, in the order in which they first came.
     std::string signature;
     std::string content;
+
+    /// Whether the file is sure to be as it was, without reading it.
+    [[nodiscard]] bool vouches_for(const FileStatus& status) const {
+      return !signature.empty() && signature == status.signature;
+    }
   };
 
+  using Entries = std::map<std::string, Entry>;
+
   explicit Inventory(Work& work);
+
+  /// Of a feed that has been loaded.
+  static Entries read(Warehouse& db, const std::string& feed);
 
   [[nodiscard]] const std::string& table() const { return table_; }
   /// Null for a name that is new.
@@ -44,7 +54,10 @@ class Inventory {
  private:
   Work& work_;
   std::string table_;
-  std::map<std::string, Entry> entries_;
+  Entries entries_;
 };
+
+/// Whether a complete file is there whose content the feed has not loaded.
+bool has_new_files(const FileFeedSpec& spec, const Inventory::Entries& loaded, Progress& progress);
 
 }  // namespace tidemark

@@ -15,14 +15,6 @@ Instant instant_of(const timespec& time) {
   return instant_at((time.tv_sec * 1'000'000) + (time.tv_nsec / 1000));
 }
 
-void make_durable(const fs::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool synced = descriptor >= 0 && fsync(descriptor) == 0;
-  const std::error_code error(errno, std::generic_category());
-  close(descriptor);
-  if (!synced) throw fs::filesystem_error("cannot write", path, error);
-}
-
 class Folder final : public Place {
  public:
   explicit Folder(const SourceSpec& spec) : root_(fs::absolute(spec.location)) {}
@@ -79,6 +71,14 @@ class Folder final : public Place {
 };
 
 }  // namespace
+
+void make_durable(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool synced = descriptor >= 0 && fsync(descriptor) == 0;
+  const std::error_code error(errno, std::generic_category());
+  close(descriptor);
+  if (!synced) throw fs::filesystem_error("cannot write", path, error);
+}
 
 std::unique_ptr<Place> open_folder(const SourceSpec& spec) {
   return std::make_unique<Folder>(spec);

@@ -59,6 +59,9 @@ Names match_names(Place& place, const std::string& pattern);
 /// Where a file waits until it is whole: beside its name, and hidden from patterns.
 std::string draft_name(const std::string& name);
 
+/// Returns once a file on this machine, or the names in a folder, would survive a power cut.
+void make_durable(const std::filesystem::path& path);
+
 // One for each kind of place.
 std::unique_ptr<Place> open_folder(const SourceSpec& spec);
 std::unique_ptr<Place> open_server(const SourceSpec& spec);

@@ -1,0 +1,80 @@
+// An errand goes to the child as a line of JSON, followed by the project's text. The child answers
+// with lines of `[kind, value]`: its progress, and last its findings.
+#include <fmt/format.h>
+
+#include <iostream>
+#include <iterator>
+#include <mutex>
+
+#include "serve/child.h"
+#include "serve/errand.h"
+#include "serve/json.h"
+
+namespace tidemark {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, form, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, columns, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobEntry, paused, memo)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarehouseSurvey, steps, loaded_at, keys, runs, jobs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, paused, has_news, loaded)
+
+namespace serve {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Errand, pauses, memos, task, names, subject, most, surveys)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, step, fault, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, noted, failures, paused, changes, sighting, runs,
+                                   rejects, history, survey)
+
+namespace {
+
+class Reporter final : public Progress {
+ public:
+  void step_began(const std::string& name) override { say("step", name); }
+  void rows_read(std::int64_t count) override { say("rows", count); }
+  void notice(const std::string& message) override { say("notice", message); }
+
+  void say(std::string_view kind, const Json& value) {
+    const std::scoped_lock lock(mutex_);
+    std::cout << text_of(Json::array({kind, value})) << '\n' << std::flush;
+  }
+
+ private:
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+Findings send(const Errand& errand, const Edition& edition, Progress& progress,
+              std::optional<Duration> patience) {
+  std::optional<Findings> findings;
+  const auto hear = [&](std::string_view line) {
+    const Json said = Json::parse(line, nullptr, false);
+    if (!said.is_array()) return;  // A database driver's chatter.
+    if (said.at(0) == "step") progress.step_began(said.at(1));
+    if (said.at(0) == "rows") progress.rows_read(said.at(1));
+    if (said.at(0) == "notice") progress.notice(said.at(1));
+    if (said.at(0) == "findings") findings = said.at(1).get<Findings>();
+  };
+  std::string problem;
+  try {
+    problem = "the process at work ended with " +
+              run_child({"-C", edition.project.folder, std::string(kErrandCommand)},
+                        text_of(errand) + "\n" + edition.text, patience, hear);
+  } catch (const std::exception& error) {
+    problem = error.what();
+  }
+  if (findings) return *std::move(findings);
+  return {.failures = {{.fault = Fault::Interrupted, .message = problem}}};
+}
+
+void run_errand(const std::filesystem::path& folder) {
+  end_with_parent();
+  std::string line;
+  std::getline(std::cin, line);
+  const Edition edition(std::string(std::istreambuf_iterator<char>(std::cin), {}), folder);
+  Reporter reporter;
+  reporter.say("findings", carry_out(Json::parse(line), edition.project, reporter));
+}
+
+}  // namespace serve
+}  // namespace tidemark

@@ -1,0 +1,1 @@
+"""Jobs, the server and its page."""
