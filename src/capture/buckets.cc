@@ -41,8 +41,8 @@ Buckets::Buckets(Work& work, const std::string& held)
 }
 
 std::string Buckets::number(const sql::Digests& digests) const {
-  if (width_ > 0) return digests.quotient(sql::quote(key_.front().name), width_);
-  return fmt::format("({} % {})", sql::row_hash(digests, key_), count_);
+  if (width_ > 0) return digests.quotient(digests.name(key_.front().name), width_);
+  return digests.remainder(sql::row_hash(digests, key_), count_);
 }
 
 std::string Buckets::count_by_index(const std::string& rows) const {
@@ -63,13 +63,17 @@ std::string Buckets::among(const sql::Digests& digests, std::vector<std::int64_t
     for (const auto run : buckets | std::views::chunk_by(adjacent)) {
       // Division rounds towards zero, so a negative bucket lies below its multiple of the width.
       const __int128_t width = width_;
-      ranges.push_back(fmt::format("{} BETWEEN {} AND {}", sql::quote(key_.front().name),
+      ranges.push_back(fmt::format("{} BETWEEN {} AND {}", digests.name(key_.front().name),
                                    (run.front() * width) - (run.front() > 0 ? 0 : width - 1),
                                    (run.back() * width) + (run.back() < 0 ? 0 : width - 1)));
     }
   }
   if (!ranges.empty() && ranges.size() <= kMostRanges) return "(" + join(ranges, " OR ") + ")";
-  return fmt::format("{} IN ({})", number(digests), fmt::join(buckets, ", "));
+  Names lists;
+  for (const auto some : buckets | std::views::chunk(digests.longest_list())) {
+    lists.push_back(fmt::format("{} IN ({})", number(digests), fmt::join(some, ", ")));
+  }
+  return "(" + join(lists, " OR ") + ")";
 }
 
 }  // namespace tidemark

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/probe.h"
+#include "capture/recorded/follow.h"
 #include "capture/snapshot.h"
 #include "capture/watermark.h"
 #include "model/feed_shape.h"
@@ -50,8 +51,11 @@ void widen(const Feed& feed, const Misfit& misfit) {
     const bool has_history =
         !feed.store.journal().empty() && !contains(feed.store.unfilled(), column.name);
     if (has_history && !feed.options.full) {
-      throw Error(Fault::Data, misfit.what(),
-                  "Mend the value in the source, or run with --full to keep the column as text.");
+      throw Error(
+          Fault::Data, misfit.what(),
+          feed.spec.is_recorded()
+              ? "Run with --full to keep the column as text."
+              : "Mend the value in the source, or run with --full to keep the column as text.");
     }
     feed.progress.notice(fmt::format("{}, so it is kept as text", misfit.what()));
   }
@@ -60,24 +64,30 @@ void widen(const Feed& feed, const Misfit& misfit) {
 
 void capture_once(const Feed& feed, SourceView& view) {
   feed.store.conform(feed.selection.columns(), feed.selection.key());
-  if (!feed.store.unfilled().empty()) {
-    feed.store.backfill(feed.work.temp(*feed.read(feed.selection.rows())));
-  }
-  if (feed.spec.watermark) {
-    capture_by_watermark(feed, *feed.spec.watermark, view.survey(feed.work.step));
+  // A position that is not kept up would be wrong if its method were chosen again.
+  CaptureState& state = feed.work.state.capture;
+  if (!feed.spec.watermark) state.watermark = {};
+  if (feed.spec.is_recorded()) {
+    follow_record(feed, view);
   } else {
-    feed.work.state.capture.watermark = {};
-    compare_whole(feed, std::nullopt);
+    state.record = {.subscriber = state.record.subscriber};
+    feed.fill_new_columns();
+    feed.spec.watermark
+        ? capture_by_watermark(feed, *feed.spec.watermark, view.survey(feed.work.step))
+        : compare_whole(feed, std::nullopt);
   }
   feed.store.guard_deletes();
 }
 
 }  // namespace
 
-Stream Feed::read(const std::string& rows) const {
+Stream Feed::watched(Stream rows) const {
   return read_ahead(
-      observed(source.read(fmt::format("SELECT * FROM {} r", rows), selection.columns()),
-               [this](std::int64_t count) { progress.rows_read(count); }));
+      observed(std::move(rows), [this](std::int64_t count) { progress.rows_read(count); }));
+}
+
+Stream Feed::read(const std::string& rows) const {
+  return watched(source.read(fmt::format("SELECT * FROM {} r", rows), selection.columns()));
 }
 
 void Feed::load(const std::string& rows, const std::optional<std::string>& covers,
@@ -94,6 +104,23 @@ void Feed::load(const std::string& rows, const std::optional<std::string>& cover
 std::vector<std::vector<std::optional<std::int64_t>>> Feed::integers(const std::string& query,
                                                                      std::size_t width) const {
   return read_integers(*source.read(query, Columns(width, {.type = {.kind = Kind::BigInt}})));
+}
+
+std::int64_t Feed::rows_at_source() const {
+  return integers("SELECT count(*) " + selection.from_where(kEveryRow), 1)[0][0].value_or(0);
+}
+
+std::int64_t Feed::rows_mirrored() const {
+  return work.value(fmt::format("SELECT count(*) FROM {} r", store.journal().mirror())).integer();
+}
+
+void Feed::fill_new_columns() const {
+  if (!store.unfilled().empty()) store.backfill(work.temp(*read(selection.rows())));
+}
+
+bool Feed::reconcile_is_due(std::int64_t last) const {
+  return work.orders.thorough || last == kMinusInfinity ||
+         (spec.reconcile && work.orders.now >= instant_at(last) + *spec.reconcile);
 }
 
 std::string Feed::version() const {
@@ -145,7 +172,7 @@ void capture_shape(Work& work, SourceView& view, const State* past) {
   }
   FeedStore(work, rules_of(spec, selection)).conform(selection.columns(), selection.key());
   view.source()
-      .read(fmt::format("SELECT * FROM {} r LIMIT 0", selection.rows()), selection.columns())
+      .read(fmt::format("SELECT * FROM {} r WHERE 1 = 0", selection.rows()), selection.columns())
       ->next();
 }
 

@@ -30,6 +30,8 @@ struct Feed {
   /// Makes the work so far durable.
   const std::function<void()>& commit;
 
+  /// Reads `rows` ahead, and reports their progress.
+  [[nodiscard]] Stream watched(Stream rows) const;
   /// Streams `rows`, a subquery with the selection's columns.
   [[nodiscard]] Stream read(const std::string& rows) const;
   /// Takes `rows` into the store; see Delivery.
@@ -38,6 +40,14 @@ struct Feed {
   /// The rows of a query whose results are `width` BIGINTs.
   [[nodiscard]] std::vector<std::vector<std::optional<std::int64_t>>> integers(
       const std::string& query, std::size_t width) const;
+
+  [[nodiscard]] std::int64_t rows_at_source() const;
+  [[nodiscard]] std::int64_t rows_mirrored() const;
+
+  /// Gives the columns that are new to the feed their values.
+  void fill_new_columns() const;
+  /// `last` is when the feed was last compared whole, or kMinusInfinity if it must be.
+  [[nodiscard]] bool reconcile_is_due(std::int64_t last) const;
 
   /// See Transactions.
   [[nodiscard]] std::string version() const;

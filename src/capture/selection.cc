@@ -126,7 +126,7 @@ std::string Selection::from_where(const std::string& condition) const {
 std::string Selection::rows(const std::string& condition) const {
   Names values;
   for (std::size_t i = 0; i < read_.size(); ++i) {
-    values.push_back(sql_.value(read_[i], columns_[i]) + " AS " + sql::quote(columns_[i].name));
+    values.push_back(sql_.value(read_[i], columns_[i]) + " AS " + sql_.name(columns_[i].name));
   }
   return fmt::format("(SELECT {} {})", join(values), from_where(condition));
 }

@@ -39,7 +39,7 @@ class Selection {
   /// `FROM … WHERE …` for the feed's rows that meet `condition`, which has the source's names.
   [[nodiscard]] std::string from_where(const std::string& condition) const;
   /// Those rows as a subquery with columns().
-  [[nodiscard]] std::string rows(const std::string& condition = "TRUE") const;
+  [[nodiscard]] std::string rows(const std::string& condition = kEveryRow) const;
 
  private:
   void require_used_columns(const Project& project, const State& past) const;

@@ -29,11 +29,12 @@ void mend_buckets(const Feed& feed, const sql::Digests& at_source, bool with_val
   Work& work = feed.work;
   const sql::Digests& in_warehouse = work.dialect.digests(at_source.recipe());
   const Columns& columns = feed.selection.columns();
-  const Buckets buckets(work, feed.store.mirror());
+  const Buckets buckets(work, feed.store.journal().mirror());
   const auto summary_of = [&](const std::string& rows, const sql::Digests& digests) {
-    return fmt::format("SELECT CAST({} AS BIGINT), count(*){} FROM {} r GROUP BY 1",
-                       buckets.number(digests),
-                       with_values ? ", " + sql::checksum(digests, columns) : "", rows);
+    return fmt::format(
+        "SELECT tidemark_bucket, count(*){} FROM (SELECT {} AS tidemark_bucket, r.* FROM {} r) b "
+        "GROUP BY tidemark_bucket",
+        with_values ? ", " + sql::checksum(digests, columns) : "", buckets.number(digests), rows);
   };
   std::string query;
   if (!with_values && feed.selection.key_is_indexed())
@@ -41,8 +42,8 @@ void mend_buckets(const Feed& feed, const sql::Digests& at_source, bool with_val
   if (query.empty()) query = summary_of(feed.selection.rows(), at_source);
   auto asked =
       std::async(std::launch::async, [&] { return feed.integers(query, with_values ? 3 : 2); });
-  Summary ours =
-      by_bucket(read_integers(*work.db.query(summary_of(feed.store.mirror(), in_warehouse))));
+  Summary ours = by_bucket(
+      read_integers(*work.db.query(summary_of(feed.store.journal().mirror(), in_warehouse))));
   const Summary theirs = by_bucket(asked.get());
 
   std::int64_t all_rows = 0;
@@ -74,12 +75,10 @@ void read_written(const Feed& feed, const std::string& written, const sql::Diges
   probe("shortcut.row_versions");
   const Delivery delivery{.rows = feed.work.temp(*feed.read(feed.selection.rows(written)))};
   if (feed.spec.rules.deletes == ChangeRules::Deletes::Keep) return feed.store.merge(delivery);
-  auto theirs = std::async(std::launch::async, [&] {
-    return feed.integers("SELECT count(*) " + feed.selection.from_where("TRUE"), 1)[0][0];
-  });
+  auto theirs = std::async(std::launch::async, [&] { return feed.rows_at_source(); });
   feed.store.merge(delivery);
-  const Cell ours = feed.work.value(fmt::format("SELECT count(*) FROM {} r", feed.store.mirror()));
-  if (theirs.get() == ours.integer()) return probe("shortcut.counts_agree");
+  const std::int64_t ours = feed.rows_mirrored();
+  if (theirs.get() == ours) return probe("shortcut.counts_agree");
   mend_buckets(feed, digests, false, "FALSE");
 }
 
@@ -87,7 +86,8 @@ void read_written(const Feed& feed, const std::string& written, const sql::Diges
 
 void compare_whole(const Feed& feed, const std::optional<YoungRows>& young) {
   std::string& version = feed.work.state.capture.compared_version;
-  const sql::Digests* digests = feed.source.sql().digests();
+  const sql::Digests* digests =
+      feed.selection.relation().hashable ? feed.source.sql().digests() : nullptr;
   const std::string deferred = young ? young->in_warehouse : "FALSE";
   // Rows can meet a `where`, or come of age, without being written. And without a key that the
   // source enforces, a duplicate could hide a delete from the counts.
@@ -96,7 +96,7 @@ void compare_whole(const Feed& feed, const std::optional<YoungRows>& young) {
   const auto written = versions_suffice ? feed.written_since(version) : std::nullopt;
 
   if (feed.store.journal().empty()) {
-    feed.load(feed.selection.rows(young ? "NOT " + young->at_source : "TRUE"), "TRUE");
+    feed.load(feed.selection.rows(young ? "NOT " + young->at_source : kEveryRow), "TRUE");
   } else if (digests == nullptr || feed.options.full || feed.work.edited()) {
     feed.load(feed.selection.rows(), "TRUE", deferred);
   } else if (written) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <thread>
 
 #include "base/probe.h"
@@ -13,19 +14,20 @@ namespace tidemark {
 using namespace std::chrono_literals;
 
 SourceView::SourceView(const Project& project, const SourceSpec& spec,
-                       const std::vector<const Step*>& feeds, bool surveyed, const States& states,
-                       Instant now)
-    : project_(project), spec_(spec), source_(connect(spec)) {
+                       const std::vector<const Step*>& feeds, std::optional<ViewTerms> terms,
+                       const States& states, Instant now)
+    : project_(project), spec_(spec), subscription_(project, spec, states), source_(connect(spec)) {
   std::vector<Relation> relations;
   for (const Step* feed : feeds) {
     try {
       const auto& feed_spec = std::get<FeedSpec>(feed->spec);
       relations.push_back(source_->describe(feed_spec));
-      if (surveyed && feed_spec.watermark) {
+      if (feed_spec.is_recorded()) enrol(*feed, relations.back());
+      if (terms && feed_spec.watermark) {
         take_survey(*feed, relations.back(), states.find(feed->name.text), now);
       }
     } catch (const Error& error) {
-      if (error.fault() == Fault::Interrupted) throw;
+      if (error.fault() == Fault::Interrupted || error.fault() == Fault::Outage) throw;
       failures_[feed] = std::current_exception();
     }
   }
@@ -33,8 +35,47 @@ SourceView::SourceView(const Project& project, const SourceSpec& spec,
     const auto writers = lingering_writers();
     for (auto& [feed, survey] : surveys_) survey.writers = writers;
   }
-  source_->open_view(relations);
+  terms ? open(relations, *terms) : source_->open_view(relations);
   probe("source.view_open");
+}
+
+void SourceView::enrol(const Step& feed, Relation relation) {
+  auto recorder = subscription_.recorder(*source_, feed);
+  Following& following = followings_[std::get<FeedSpec>(feed.spec).capture];
+  if (!following.recorder) following.recorder = std::move(recorder);
+  Follower follower = subscription_.follower(feed, std::move(relation));
+  following.recorder->require(follower);
+  following.feeds.push_back(&feed);
+  following.followers.push_back(std::move(follower));
+}
+
+void SourceView::open(const std::vector<Relation>& relations, ViewTerms terms) {
+  std::function<void()> opener = [&] { source_->open_view(relations); };
+  for (Following& following : followings_ | std::views::values) {
+    if (following.feeds.empty()) continue;
+    // Feeds that are read in another way see the view, and all feeds must see the same.
+    terms.exact |= following.feeds.size() < relations.size() ||
+                   std::ranges::contains(following.followers, "", &Follower::position);
+    opener = [&, terms, inner = opener] {
+      is_exact_ &= following.recorder->open_view(terms, inner);
+    };
+  }
+  opener();
+}
+
+Backlog& SourceView::backlog(const Step& feed) {
+  Following& following = followings_.at(std::get<FeedSpec>(feed.spec).capture);
+  if (following.backlogs.empty()) {
+    for (const auto& [step, follower] : std::views::zip(following.feeds, following.followers)) {
+      follower.relation = relation(*step);
+    }
+    following.backlogs = following.recorder->read(following.followers);
+  }
+  return following.backlogs[std::ranges::find(following.feeds, &feed) - following.feeds.begin()];
+}
+
+const Spelling& SourceView::spelling(const Step& feed) const {
+  return followings_.at(std::get<FeedSpec>(feed.spec).capture).recorder->spelling();
 }
 
 Relation SourceView::relation(const Step& feed) {
@@ -62,11 +103,8 @@ void SourceView::take_survey(const Step& feed, Relation relation, const State* p
              .to = std::min(stamp.mark_of(settled) + 1, stamp.horizon(now))};
   }
   const auto highest_in = [&](MarkRange among) {
-    const SourceSql& sql = source_->sql();
-    return read_integers(
-        *source_->read(fmt::format("SELECT {} {}", sql.highest(stamp.at_source()),
-                                   selection.from_where(sql.within(stamp.at_source(), among))),
-                       {{.name = "mark", .type = {.kind = Kind::BigInt}}}))[0][0];
+    return stamp.extreme(*source_, "max",
+                         selection.from_where(source_->sql().within(stamp.at_source(), among)));
   };
   std::optional<Mark> mark;
   if (past != nullptr && past->capture.watermark.floor > range.from) {

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
+#include "rows/cells.h"
 #include "sql/sql.h"
 
 namespace tidemark {
@@ -12,13 +15,13 @@ Stamp::Stamp(const Project& project, const WatermarkSpec& spec, const Selection&
              const Zone& source_zone)
     : spec_(&spec),
       index_(selection.index_of(spec.column)),
-      at_source_(selection.columns()[index_]),
-      project_zone_(project.zone),
-      zone_(at_source_.type.is(Kind::Date) ? project.zone : source_zone) {
+      at_source_(selection.source_column(index_)),
+      project_zone_(project.zone) {
+  at_source_.type = selection.columns()[index_].type;
+  zone_ = at_source_.type.is(Kind::Date) ? project.zone : source_zone;
   const Word& name = spec.column;
   const Type& type = at_source_.type;
-  at_source_.name = selection.source_column(index_).name;
-  const bool spells_times = type.is(Kind::Text) && selection.source_column(index_).text_may_be_time;
+  const bool spells_times = type.is(Kind::Text) && at_source_.text_may_be_time;
   if (!type.is_number() && !type.is_time() && !spells_times) {
     throw name.error(fmt::format("the watermark '{}' is {}", name.text, type.name()),
                      "Name a time or a number that rises.");
@@ -66,6 +69,25 @@ Mark Stamp::parse(const std::string& text) const {
               fmt::format("'{}' is no value of the watermark '{}'", text, spec_->column.text),
               is_time() ? "Give --from and --to times, such as 2025-03-01T08:00."
                         : "Give --from and --to whole numbers.");
+}
+
+std::optional<Mark> Stamp::extreme(Source& source, std::string_view aggregate,
+                                   const std::string& from_where) const {
+  const std::string query =
+      fmt::format("SELECT {} {}", source.sql().extreme(aggregate, at_source_), from_where);
+  const Cell found = to_rows(*source.read(query, {Column{}}), zone_).at(0).at(0);
+  if (found.null()) return std::nullopt;
+  if (const auto mark = parse_number(found.text)) return mark;
+  if (const auto time = parse_time(found.text)) {
+    if (is_wall_time()) return micros(time->time);
+    return micros(time->instant(at_source_.type.is(Kind::TimestampTz) ? Zone{} : zone_));
+  }
+  if (const auto real = parse_number<double>(found.text); real && std::abs(*real) < 0x1p62) {
+    return static_cast<Mark>(std::floor(*real));
+  }
+  throw Error(Fault::Data,
+              fmt::format("the watermark '{}' holds {:?}", spec_->column.text, found.text),
+              "Mend that value, or name another column.");
 }
 
 Mark Stamp::lowest_after(Mark mark) const {

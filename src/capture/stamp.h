@@ -13,8 +13,8 @@ class Stamp {
   Stamp(const Project& project, const WatermarkSpec& spec, const Selection& selection,
         const Zone& source_zone);
 
-  /// With the source's name, as SourceSql wants it.
-  [[nodiscard]] const Column& at_source() const { return at_source_; }
+  /// With the feed's type, as SourceSql wants it.
+  [[nodiscard]] const SourceColumn& at_source() const { return at_source_; }
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] bool is_time() const { return !at_source_.type.is_number(); }
   /// Marks can be compared for as long as this stays the same.
@@ -26,6 +26,10 @@ class Stamp {
   [[nodiscard]] Mark parse(const std::string& text) const;
   /// The lowest stamp that a row may get once one has got `mark`: clocks are put back.
   [[nodiscard]] Mark lowest_after(Mark mark) const;
+
+  /// Asks the source for the `min` or `max` of the rows that `from_where` gives, if there are any.
+  [[nodiscard]] std::optional<Mark> extreme(Source& source, std::string_view aggregate,
+                                            const std::string& from_where) const;
 
   [[nodiscard]] Mark lookback() const { return lookback_; }
   /// The first mark that is too young to be read at `now`.
@@ -43,7 +47,7 @@ class Stamp {
 
   const WatermarkSpec* spec_;
   std::size_t index_;
-  Column at_source_;
+  SourceColumn at_source_;
   Zone project_zone_;
   Zone zone_;
   Mark lookback_ = 0;

@@ -37,7 +37,7 @@ class WatermarkCapture {
     if (feed_.options.from || feed_.options.to) return read_again();
 
     const bool first = feed_.store.journal().empty();
-    const bool reconciles = reconcile_is_due();
+    const bool reconciles = feed_.reconcile_is_due(position_.reconciled_at);
     if (first ? spec_.window.has_value() : !reconciles) {
       follow();
     } else {
@@ -48,14 +48,12 @@ class WatermarkCapture {
   }
 
  private:
-  [[nodiscard]] bool reconcile_is_due() const {
-    const auto every = feed_.spec.reconcile;
-    return feed_.work.orders.thorough || position_.reconciled_at == kMinusInfinity ||
-           (every && now_ >= instant_at(position_.reconciled_at) + *every);
-  }
-
   [[nodiscard]] std::string at_source(MarkRange range) const {
     return feed_.source.sql().within(stamp_.at_source(), range);
+  }
+
+  [[nodiscard]] std::string name_at_source() const {
+    return feed_.source.sql().name(stamp_.at_source().name);
   }
 
   [[nodiscard]] const Column& column() const { return feed_.selection.columns()[stamp_.index()]; }
@@ -66,7 +64,8 @@ class WatermarkCapture {
 
   [[nodiscard]] std::optional<YoungRows> young_rows() const {
     if (!spec_.lag) return std::nullopt;
-    return YoungRows{.at_source = fmt::format("coalesce({}, FALSE)", at_source({.from = horizon_})),
+    return YoungRows{.at_source = fmt::format("({} IS NOT NULL AND {})", name_at_source(),
+                                              at_source({.from = horizon_})),
                      .in_warehouse = in_warehouse({.from = horizon_})};
   }
 
@@ -106,60 +105,61 @@ class WatermarkCapture {
   /// A condition that leaves out rows which are known to have been read.
   [[nodiscard]] std::string unread() const {
     const auto written = feed_.written_since(position_.version);
-    if (!written) return "TRUE";
+    if (!written) return kEveryRow;
     if (position_.through == MarkRange::kHighest) return *written;
     return fmt::format("({} OR {} OR {} IS NULL)", *written, at_source({.from = position_.through}),
-                       sql::quote(stamp_.at_source().name));
+                       name_at_source());
   }
 
   /// A new row and a held one may share a key that the source does not enforce.
   void refuse_shared_keys(const std::string& rows) const {
     const Names key = feed_.selection.key();
     if (key.empty() || feed_.selection.key_is_primary() || feed_.store.journal().empty()) return;
-    const std::string with_those_keys =
-        fmt::format("(SELECT * FROM {0} a WHERE ({1}) IN (SELECT {1} FROM {2} b))",
-                    feed_.selection.rows(), sql::list(key), rows);
-    const Columns columns = pick(feed_.selection.columns(), key) +
-                            Columns{{.name = "count", .type = {.kind = Kind::BigInt}}};
-    refuse_bad_keys(to_rows(*feed_.source.read(bad_keys(with_those_keys, key), columns),
-                            feed_.work.project.zone),
-                    key);
+    const SourceSql& dialect = feed_.source.sql();
+    Names values;
+    Names matches;
+    for (const std::string& name : key) {
+      values.push_back(dialect.name(name));
+      matches.push_back(fmt::format("a.{0} = b.{0}", dialect.name(name)));
+    }
+    // The source may take unlike keys for equal, so they are counted in the warehouse.
+    const Temp keys = feed_.work.temp(*feed_.source.read(
+        fmt::format("SELECT {} FROM {} a WHERE EXISTS (SELECT 1 FROM {} b WHERE {})", join(values),
+                    feed_.selection.rows(), rows, join(matches, " AND ")),
+        pick(feed_.selection.columns(), key)));
+    refuse_bad_keys(feed_.work.rows(bad_keys(keys.name, key)), key);
   }
 
   void read(MarkRange range, bool with_nulls, const std::string& filter) const {
     const auto or_null = [&](const std::string& condition, const std::string& name) {
-      return with_nulls ? fmt::format("({} OR {} IS NULL)", condition, sql::quote(name))
-                        : condition;
+      return with_nulls ? fmt::format("({} OR {} IS NULL)", condition, name) : condition;
     };
     const std::string rows =
-        feed_.selection.rows(or_null(at_source(range), stamp_.at_source().name) + " AND " + filter);
+        feed_.selection.rows(or_null(at_source(range), name_at_source()) + " AND " + filter);
     refuse_shared_keys(rows);
     // A keyed row that is missing from a range may only have moved to another.
     feed_.load(rows, feed_.work.state.is_bag()
-                         ? std::optional(or_null(in_warehouse(range), column().name))
+                         ? std::optional(or_null(in_warehouse(range), sql::quote(column().name)))
                          : std::nullopt);
   }
 
-  /// The ends of the windows from `from` on that have rows and are over.
-  [[nodiscard]] std::vector<Mark> window_ends(Mark from, const std::string& filter) const {
+  /// The end of the first window from `from` on that has rows, if there are windows and it is over.
+  [[nodiscard]] std::optional<Mark> window_end(Mark from, const std::string& filter) const {
+    if (!spec_.window) return std::nullopt;
     const MarkRange range{.from = std::max(from, micros(kBeginning)),
                           .to = std::min(horizon_, stamp_.mark_of(now_))};
-    std::vector<Mark> ends;
-    for (const auto& row : feed_.integers(
-             fmt::format("SELECT DISTINCT {} {} ORDER BY 1",
-                         feed_.source.sql().slot(stamp_.at_source()),
-                         feed_.selection.from_where(at_source(range) + " AND " + filter)),
-             1)) {
-      const Mark end = stamp_.window_end(row[0].value_or(0) * SourceSql::kSlot.count());
-      if (end > (ends.empty() ? from : ends.back()) && end < range.to) ends.push_back(end);
-    }
-    return ends;
+    const auto first = stamp_.extreme(
+        feed_.source, "min", feed_.selection.from_where(at_source(range) + " AND " + filter));
+    if (!first) return std::nullopt;
+    const Mark end = stamp_.window_end(std::max(*first, range.from));
+    return end > from && end < range.to ? std::optional(end) : std::nullopt;
   }
 
   void follow() {
     Mark from = start();
     const std::string filter = unread();
-    for (const Mark end : spec_.window ? window_ends(from, filter) : std::vector<Mark>{}) {
+    while (const auto next = window_end(from, filter)) {
+      const Mark end = *next;
       read({.from = from, .to = end}, false, filter);
       feed_.store.guard_deletes();
       position_.floor = std::max(position_.floor, std::min(end, settled()));
@@ -179,7 +179,7 @@ class WatermarkCapture {
         range.from >= stamp_.parse(feed_.options.to.value_or(""))) {
       throw Error(Fault::Usage, "--from is not before --to", "The range ends just before --to.");
     }
-    read(range, false, "TRUE");
+    read(range, false, kEveryRow);
   }
 
   const Feed& feed_;

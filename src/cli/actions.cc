@@ -6,6 +6,7 @@
 
 #include "cli/console.h"
 #include "engine/reports.h"
+#include "engine/setup.h"
 #include "model/differences.h"
 
 namespace tidemark::cli {
@@ -85,6 +86,23 @@ ExitStatus set_paused(const Project& project, const Arguments& arguments, bool p
   return kDone;
 }
 
+ExitStatus set_up(const Project& project, const Arguments& arguments, bool wanted) {
+  const std::size_t count =
+      set_up_sources(project,
+                     {.wanted = wanted,
+                      .apply = arguments.apply,
+                      .show = [](const std::string& statement) { fmt::println("{}", statement); }},
+                     *arguments.progress);
+  std::ignore = std::fflush(stdout);
+  if (count == 0) {
+    complain("nothing to do");
+  } else {
+    complain(arguments.apply ? "done"
+                             : "Nothing was changed. Run these statements, or add --apply.");
+  }
+  return kDone;
+}
+
 }  // namespace
 
 std::optional<Instant> time_given(const Project& project, const Arguments& arguments) {
@@ -98,6 +116,14 @@ void print(const Arguments& arguments, Report report) {
   Printer printer(arguments.format, std::move(report.columns));
   printer.add(std::move(report.rows));
   printer.finish();
+}
+
+ExitStatus setup(const Project& project, const Arguments& arguments) {
+  return set_up(project, arguments, true);
+}
+
+ExitStatus teardown(const Project& project, const Arguments& arguments) {
+  return set_up(project, arguments, false);
 }
 
 ExitStatus run(const Project& project, const Arguments& arguments) {
@@ -159,7 +185,7 @@ ExitStatus resume(const Project& project, const Arguments& arguments) {
 }
 
 ExitStatus status(const Project& project, const Arguments& arguments) {
-  print(arguments, tidemark::status(project, *arguments.progress));
+  print(arguments, status_with_retention(project, *arguments.progress));
   return kDone;
 }
 

@@ -22,6 +22,7 @@ struct Arguments {
   std::string subject;  ///< A query, or a step's name.
   Names key;
   bool raw = false;
+  bool apply = false;
   std::string file;
   std::int64_t count = 5;
   serve::Options serving;
@@ -43,6 +44,8 @@ ExitStatus pause(const Project& project, const Arguments& arguments);
 ExitStatus resume(const Project& project, const Arguments& arguments);
 ExitStatus jobs(const Project& project, const Arguments& arguments);
 ExitStatus run_server(const Project& project, const Arguments& arguments);
+ExitStatus setup(const Project& project, const Arguments& arguments);
+ExitStatus teardown(const Project& project, const Arguments& arguments);
 ExitStatus status(const Project& project, const Arguments& arguments);
 ExitStatus sql(const Project& project, const Arguments& arguments);
 ExitStatus history(const Project& project, const Arguments& arguments);

@@ -42,6 +42,10 @@ class CommandLine {
     add_steps_and_time(command(
         "verify", "Compare feeds with their sources, and the rest with a recomputation", verify));
     add_steps_and_time(command("rebuild", "Recompute from the captured history", rebuild));
+    command("setup", "Print the SQL that lets sources record their changes", setup)
+        .add_flag("--apply", arguments_.apply, "Run it too");
+    command("teardown", "Print the SQL that takes away what setup made", teardown)
+        .add_flag("--apply", arguments_.apply, "Run it too");
     command("pause", "Skip a step or a job until it is resumed", pause)
         .add_option("NAME", arguments_.request.names)
         ->required();

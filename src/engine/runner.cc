@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "base/interrupt.h"
 #include "capture/files/file_feed.h"
+#include "capture/recorded/follow.h"
 #include "engine/transaction.h"
 #include "exports/export.h"
 #include "model/rejects.h"
@@ -82,8 +84,15 @@ SourceView& Runner::view_for(const FeedSpec& feed) {
   }
   try {
     viewed_source_ = source;
-    return view_.emplace(project_, project_.sources.at(source), feeds,
-                         schedule_.shapes_only == nullptr, ledger_.standings, schedule_.orders.now);
+    const bool rehearses = schedule_.orders.rehearsal;
+    const States* real = schedule_.shapes_only;
+    std::optional<ViewTerms> terms;
+    if (real == nullptr)
+      terms = {.exact = rehearses || needs_exact_view_, .may_repair = !rehearses};
+    view_.emplace(project_, project_.sources.at(source), feeds, terms,
+                  real == nullptr ? ledger_.standings : *real, schedule_.orders.now);
+    sources_read_.insert(source);
+    return *view_;
   } catch (const Error& error) {
     unreachable_.emplace(source, error);
     throw;
@@ -149,17 +158,59 @@ void Runner::record_setback(const Outcome& outcome, RowStream* rejects) {
   transaction.commit();
 }
 
+/// Tries again in a new view if the source was read in this run, and then dropped out.
+void Runner::commit_turn(const Turn& turn, Outcome& outcome) {
+  constexpr int kMostRetries = 4;
+  const auto* feed = turn.step->as<FeedSpec>();
+  for (int retries = 0;;) {
+    try {
+      Transaction transaction(db_);
+      return take_turn(turn, outcome, [&](const Outcome& so_far, const State& state, bool is_last) {
+        ledger_.record(so_far, &state);
+        transaction.commit();
+        if (!is_last) transaction.begin();
+      });
+    } catch (const InexactView&) {
+      needs_exact_view_ = true;
+    } catch (const Error& error) {
+      if (error.fault() != Fault::Outage || feed == nullptr ||
+          !sources_read_.contains(feed->source.text))
+        throw;
+      if (retries == kMostRetries) {
+        sources_read_.erase(feed->source.text);
+        throw;
+      }
+      progress_.notice(split(error.what(), '\n').front() + "; trying again");
+      view_.reset();
+      std::this_thread::sleep_for(std::chrono::milliseconds{250 << retries++});
+      unreachable_.erase(feed->source.text);
+    }
+    view_.reset();
+  }
+}
+
+/// What is not acknowledged now is acknowledged by the next run, so a failure only costs space.
+void Runner::acknowledge_sources() {
+  for (const std::string& source : sources_read_) {
+    const Subscription subscription(project_, project_.sources.at(source), ledger_.standings);
+    if (subscription.feeds().empty()) continue;
+    try {
+      probe("source.before_acknowledge");
+      subscription.acknowledge();
+    } catch (const Error& error) {
+      throw_if_interrupted();
+      progress_.step_began(source);
+      progress_.notice(fmt::format("it keeps the changes that were loaded: {}", error.what()));
+    }
+  }
+}
+
 void Runner::perform_turn(const Turn& turn) {
   Outcome& outcome = outcome_of(*turn.step);
   std::shared_ptr<RowStream> rejects;
   if (may_run(outcome)) {
     try {
-      Transaction transaction(db_);
-      take_turn(turn, outcome, [&](const Outcome& so_far, const State& state, bool is_last) {
-        ledger_.record(so_far, &state);
-        transaction.commit();
-        if (!is_last) transaction.begin();
-      });
+      commit_turn(turn, outcome);
     } catch (const TooManyRejects& error) {
       rejects = error.rows;
       fail(outcome);
@@ -189,6 +240,7 @@ Outcomes Runner::perform(const std::string& command) {
     throw;
   }
   close(false);
+  acknowledge_sources();
   return std::move(outcomes_);
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,8 @@ class Runner {
   void run_step(Work& work, const std::function<void()>& commit);
   SourceView& view_for(const FeedSpec& feed);
   void perform_turn(const Turn& turn);
+  void commit_turn(const Turn& turn, Outcome& outcome);
+  void acknowledge_sources();
   void record_setback(const Outcome& outcome, RowStream* rejects);
   bool rehearse_turns(std::map<const Turn*, Outcome>& failures);
 
@@ -62,6 +65,8 @@ class Runner {
   Ownership ownership_{db_};
   std::string viewed_source_;
   std::optional<SourceView> view_;
+  bool needs_exact_view_ = false;
+  std::set<std::string> sources_read_;
   std::map<std::string, Error> unreachable_;
   Outcomes outcomes_;
 };

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/transcoder.h"
 #include "files/reader.h"
 
 namespace arrow::io {
@@ -34,18 +35,6 @@ class ByteInput {
 
 /// The file itself, or an unpacked copy, for formats that are not read from front to back.
 LocalFile unpacked(const FileInput& input);
-
-class Transcoder {
- public:
-  Transcoder(const std::string& from, const std::string& to);
-
-  /// Appends to `out` as much of `bytes` as converts, and removes that from them. False if it
-  /// stopped at a wrong byte, and not at the end or in the middle of the last character.
-  bool convert(std::string_view& bytes, std::string& out);
-
- private:
-  std::shared_ptr<void> converter_;
-};
 
 /// A window on a file as UTF-8, without its BOM and its first `skip` lines. It ends in a line
 /// break.

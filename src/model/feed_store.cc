@@ -6,6 +6,7 @@
 
 #include "model/differences.h"
 #include "model/feed_shape.h"
+#include "model/replay.h"
 #include "sql/sql.h"
 
 namespace tidemark {
@@ -31,10 +32,6 @@ void FeedStore::conform(const Columns& columns, const Names& key) {
   state_.journal.changed_at =
       rules_.changed_at ? rules_.changed_at->time_column(columns, work_.name()).name : "";
   reshape_journal(work_, columns, key);
-}
-
-std::string FeedStore::mirror() const {
-  return fmt::format("(SELECT * FROM {} r WHERE _absent IS NULL)", journal_.latest());
 }
 
 /// When a row says that it changed, within the beginning of history and the capture time.
@@ -98,8 +95,8 @@ std::string FeedStore::number_rows(const std::string& rows, const Names& by,
                      "alike"_a = work_.dialect.alike(pick(state_.columns, by), "r", "h"));
 }
 
-// These two give the step's columns, `_change`, `_at` and `_absent`, and the `__replaces` and
-// `__was_live` of the key's latest change. A NULL `_change` only corrects that one's `_absent`.
+// These two give the step's columns, `_change`, `_at`, `_absent` and `_until`, and the `__replaces`
+// and `__was_live` of the key's latest change. A NULL `_change` only corrects that one's `_absent`.
 
 std::string FeedStore::present_changes(const std::string& rows, const Delivery& delivery) const {
   return fmt::format(
@@ -111,7 +108,7 @@ std::string FeedStore::present_changes(const std::string& rows, const Delivery& 
                   WHEN h._change IS NULL OR h._change = {delete} THEN {insert}
                   WHEN {differ} THEN {update} END AS _change,
              CASE WHEN r.__stamp <= h._at THEN {now} ELSE r.__stamp END AS _at,
-             CAST(NULL AS BOOLEAN) AS _absent, h._seq AS __replaces,
+             CAST(NULL AS BOOLEAN) AS _absent, CAST(NULL AS BIGINT) AS _until, h._seq AS __replaces,
              h._change < {delete} AS __was_live, h._absent AS __was_absent
       FROM (SELECT *, {deferred} AS __deferred, {marked} AS __marked, {stamp} AS __stamp
             FROM {rows} AS {name}) r
@@ -138,7 +135,8 @@ std::string FeedStore::absent_changes(const std::string& rows, const std::string
       state_.key);
   if (absent.is_empty()) return {};
   return fmt::format(
-      " UNION ALL SELECT {0}, CASE WHEN {1} THEN {2} END, {3}, TRUE, _seq, _change < {2}, _absent "
+      " UNION ALL SELECT {0}, CASE WHEN {1} THEN {2} END, {3}, TRUE, NULL, _seq, _change < {2}, "
+      "_absent "
       "FROM {4} h",
       sql::list(names_of(state_.columns)), deletes, kDelete,
       fmt::format("CASE WHEN _at < {0} THEN {0} ELSE {1} END",
@@ -162,14 +160,36 @@ void FeedStore::merge(const Delivery& delivery) {
   }
   std::string changes = present_changes(rows, delivery);
   if (delivery.covers && delivery.may_delete) changes += absent_changes(rows, *delivery.covers);
-  if (const Temp found = work_.temp(changes); found.rows > 0) apply(found);
+  deleted_ += apply(work_.temp(changes), state_.key).deleted;
 }
 
-void FeedStore::apply(const Temp& changes) {
+void FeedStore::replay(const Temp& events, bool truncates) {
+  if (events.rows == 0) return;
+  if (!journal_.empty()) journal_.prepare_search(work_.db);
+  const bool stamped = rules_.dated_at_previous_run || rules_.changed_at;
+  const Temp changes =
+      replayed_changes(work_, {.events = events,
+                               .truncates = truncates,
+                               .keeps_vanished = rules_.deletes == ChangeRules::Deletes::Keep,
+                               .marked = deleted_when_ ? std::optional(marked()) : std::nullopt,
+                               .stamp = stamped ? std::optional(stamp()) : std::nullopt});
+  const std::int64_t head = state_.head;
+  if (apply(changes, state_.key + Names{"__n"}).deleted > 0) {
+    deleted_ +=
+        work_.value(fmt::format("SELECT count(*) FROM {} WHERE __lost", changes.name)).integer();
+  }
+  // A bag's new rows were numbered by their events, and later ones must be numbered beyond them.
+  if (state_.is_bag() && state_.head > head)
+    state_.head = std::max(state_.head, head + events.rows);
+}
+
+Counts FeedStore::apply(const Temp& changes, const Names& order) {
+  if (changes.rows == 0) return {};
   const Row tally = work_.rows(fmt::format(
       R"(SELECT count(*) FILTER (WHERE _change = {}), count(*) FILTER (WHERE _change = {}),
                 count(*) FILTER (WHERE _change = {} AND __was_live),
-                count(__replaces) FILTER (WHERE _change IS NOT NULL), count(_change) FROM {})",
+                count(__replaces) FILTER (WHERE _change IS NOT NULL), count(_change), count(_until)
+         FROM {})",
       kInsert, kUpdate, kDelete, changes.name))[0];
   const Counts counts{
       .added = tally[0].integer(), .changed = tally[1].integer(), .deleted = tally[2].integer()};
@@ -182,7 +202,8 @@ void FeedStore::apply(const Temp& changes) {
       work_, {.before = fmt::format("(SELECT j.* FROM {} j JOIN {} c ON j._seq = c.__replaces "
                                     "WHERE c._change IS NOT NULL)",
                                     journal_.live(), changes.name),
-              .after = fmt::format("(SELECT * FROM {} WHERE _change < {})", changes.name, kDelete),
+              .after = fmt::format("(SELECT * FROM {} WHERE _change < {} AND _until IS NULL)",
+                                   changes.name, kDelete),
               .identity = state_.key,
               .label = state_.key,
               .columns = names_of(state_.visible_columns())});
@@ -190,18 +211,15 @@ void FeedStore::apply(const Temp& changes) {
   if (tally[4].integer() < changes.rows) update_latest("_absent = c._absent", "IS NULL");
   if (tally[3].integer() > 0) {
     update_latest(fmt::format("_until = {}", next_position(work_)), "IS NOT NULL");
-    state_.journal.superseded = true;
   }
+  state_.journal.superseded |= tally[3].integer() + tally[5].integer() > 0;
   if (tally[4].integer() > 0) {
-    append_changes(
-        work_,
-        fmt::format("(SELECT *, CAST(NULL AS BIGINT) AS _until FROM {} WHERE _change IS NOT NULL)",
-                    changes.name),
-        sql::list(state_.key));
+    append_changes(work_, fmt::format("(SELECT * FROM {} WHERE _change IS NOT NULL)", changes.name),
+                   sql::list(order));
   }
   state_.rows += counts.added - counts.deleted;
-  deleted_ += counts.deleted;
   work_.counts += counts;
+  return counts;
 }
 
 Names FeedStore::unfilled() const {

@@ -33,12 +33,12 @@ class FeedStore {
   void conform(const Columns& columns, const Names& key);
 
   [[nodiscard]] const Journal& journal() const { return journal_; }
-  /// The rows that the source had when it was last read.
-  [[nodiscard]] std::string mirror() const;
 
   /// The first delivery, streamed straight into the empty journal.
   void fill(Stream rows, bool key_is_certain);
   void merge(const Delivery& delivery);
+  /// Takes in what a source recorded (see replay.h). Unlike a delivery, this must not be repeated.
+  void replay(const Temp& events, bool truncates);
 
   /// The columns whose first values backfill() is waiting for.
   [[nodiscard]] Names unfilled() const;
@@ -61,7 +61,7 @@ class FeedStore {
                                             const Delivery& delivery) const;
   [[nodiscard]] std::string absent_changes(const std::string& rows,
                                            const std::string& covers) const;
-  void apply(const Temp& changes);
+  Counts apply(const Temp& changes, const Names& order);
 
   Work& work_;
   State& state_;

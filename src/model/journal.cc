@@ -37,6 +37,10 @@ std::string Journal::live() const {
   return fmt::format("(SELECT * FROM {} WHERE _until IS NULL AND _change < {})", table_, kDelete);
 }
 
+std::string Journal::mirror() const {
+  return fmt::format("(SELECT * FROM {} r WHERE _absent IS NULL)", latest());
+}
+
 std::string Journal::live_since(std::int64_t position) const {
   return fmt::format("(SELECT * FROM {} r WHERE _seq > {})", live(), position);
 }

@@ -46,6 +46,8 @@ class Journal {
   /// Each key's latest change, deletes included.
   [[nodiscard]] std::string latest() const;
   [[nodiscard]] std::string live() const;
+  /// The rows that the source had when it was last read.
+  [[nodiscard]] std::string mirror() const;
   [[nodiscard]] std::string live_since(std::int64_t position) const;
   /// The rows that were latest at `position`, and are no longer.
   [[nodiscard]] std::string replaced_since(std::int64_t position) const;

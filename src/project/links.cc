@@ -137,7 +137,10 @@ void locate(SourceSpec& source, const Word& url, const std::filesystem::path& fo
   using enum SourceSpec::System;
   static const std::map<std::string, SourceSpec::System> systems{{"postgresql", Postgres},
                                                                  {"postgres", Postgres},
+                                                                 {"mysql", Mysql},
+                                                                 {"mariadb", Mysql},
                                                                  {"sqlite", Sqlite},
+                                                                 {"odbc", Odbc},
                                                                  {"file", Folder},
                                                                  {"ftp", Ftp},
                                                                  {"ftps", Ftp},
@@ -146,9 +149,10 @@ void locate(SourceSpec& source, const Word& url, const std::filesystem::path& fo
   const std::size_t colon = url.text.find(':');
   const auto system = systems.find(url.text.substr(0, colon));
   if (colon == std::string::npos || system == systems.end()) {
-    throw url.error(
-        fmt::format("source {} is of no known kind", source.name.text),
-        fmt::format("Write postgresql://USER@HOST/DATABASE or sqlite:FILE. {}", kPlaces));
+    throw url.error(fmt::format("source {} is of no known kind", source.name.text),
+                    fmt::format("Write postgresql://USER@HOST/DATABASE, "
+                                "mysql://USER@HOST/DATABASE, sqlite:FILE or odbc:DSN=NAME. {}",
+                                kPlaces));
   }
   source.system = system->second;
   source.location = url.text;

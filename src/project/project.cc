@@ -28,10 +28,18 @@ std::int64_t read_memory(const Word& word) {
                    "Write it like 500MB or 2GB, and allow at least 32MB.");
 }
 
+std::string read_capture_name(const Word& name) {
+  constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyz0123456789";
+  if (name.text.size() <= 24 && name.text.find_first_not_of(kAllowed) == std::string::npos)
+    return name.text;
+  throw name.error(fmt::format("'{}' cannot be a capture_name", name.text),
+                   "Use up to 24 small letters and digits.");
+}
+
 SourceSpec read_source(const Yaml& entry, const Zone& zone, const std::filesystem::path& folder) {
   SourceSpec source{.name = entry.key(), .zone = zone};
   if (entry.is_mapping()) {
-    entry.allow({"url", "timezone", "known_hosts", "private_key", "ca_file"});
+    entry.allow({"url", "timezone", "known_hosts", "private_key", "ca_file", "capture_name"});
     const auto path = [&](std::string_view key) {
       const auto word = entry.word(key);
       return word ? (folder / word->text).string() : "";
@@ -40,6 +48,8 @@ SourceSpec read_source(const Yaml& entry, const Zone& zone, const std::filesyste
     source.private_key = path("private_key");
     source.ca_file = path("ca_file");
     source.zone = read_zone(entry, zone);
+    if (const auto name = entry.word("capture_name"))
+      source.capture_name = read_capture_name(*name);
   }
   const Yaml& written = entry.is_mapping() ? entry.need("url") : entry;
   Word url;

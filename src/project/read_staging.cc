@@ -1,13 +1,17 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <limits>
 
+#include "project/capture_method.h"
 #include "project/read_step.h"
 
 namespace tidemark {
 namespace {
 
-Names watermark_keys() { return {"watermark", "lookback", "reconcile", "window", "lag"}; }
+constexpr std::array kMethods{"snapshot", "watermark", "trigger", "log", "tracking"};
+
+Names watermark_keys() { return {"watermark", "lookback", "window", "lag"}; }
 
 WatermarkSpec read_watermark(const Yaml& entry) {
   WatermarkSpec spec{.column = entry.need("watermark").word(),
@@ -63,6 +67,32 @@ void read_origin(const Yaml& entry, FeedSpec& feed) {
   feed.table.assign(path.begin() + 1, path.end());
 }
 
+void read_capture(const Yaml& entry, FeedSpec& feed) {
+  if (const auto capture = entry.word("capture")) {
+    feed.capture =
+        static_cast<Capture>(capture->among(Names(std::from_range, kMethods), "capture method"));
+    if (feed.is_recorded() && feed.table.empty()) {
+      throw capture->error(
+          fmt::format("`capture: {}` needs a table, and not a query", capture->text),
+          "Give each table a feed, and join them in one of `tables`.");
+    }
+  }
+  const auto refuse = [&](const std::string& key) {
+    if (const Yaml* stray = entry.find(key)) {
+      throw stray->key().error(
+          fmt::format("'{}' has no effect on a {}", key, name_of(feed.capture)),
+          "Add `capture: watermark`, or remove it.");
+    }
+  };
+  if (feed.capture == Capture::Watermark) feed.watermark = read_watermark(entry);
+  // Under a trigger or a log these may stay, so that trying one costs a single word.
+  if (feed.capture == Capture::Snapshot)
+    std::ranges::for_each(watermark_keys() + Names{"reconcile"}, refuse);
+  if (const auto reconcile = entry.word("reconcile"); !reconcile || reconcile->text != "never") {
+    feed.reconcile = entry.duration("reconcile").value_or(std::chrono::days{7});
+  }
+}
+
 LookupSpec read_lookup(const Yaml& entry) {
   entry.allow({"from", "match", "take", "at", "missing"});
   LookupSpec lookup{.from = entry.need("from").word(),
@@ -90,6 +120,8 @@ Step read_sql_table(const Yaml& entry) {
 }
 
 }  // namespace
+
+std::string_view name_of(Capture method) { return kMethods.at(std::to_underlying(method)); }
 
 Names rule_keys() { return {"key", "changed_at", "deletes", "deleted_when"}; }
 
@@ -122,7 +154,7 @@ RejectLimit read_reject_limit(const Yaml& entry) {
 Step read_feed(const Yaml& entry) {
   if (entry.find("files") != nullptr) return read_file_feed(entry);
   entry.allow(Names{"from", "source", "query", "columns", "exclude", "where", "rename", "capture",
-                    "files"} +
+                    "reconcile", "files"} +
               rule_keys() + watermark_keys());
   FeedSpec feed{.where = entry.word("where").value_or(Word{}).text,
                 .columns = entry.words("columns"),
@@ -130,20 +162,7 @@ Step read_feed(const Yaml& entry) {
                 .rename = entry.pairs("rename"),
                 .rules = read_rules(entry)};
   read_origin(entry, feed);
-  const auto capture = entry.word("capture");
-  if (capture && capture->among({"snapshot", "watermark"}, "capture method") == 1) {
-    feed.capture = Capture::Watermark;
-    feed.watermark = read_watermark(entry);
-  }
-  if (const auto reconcile = entry.word("reconcile"); !reconcile || reconcile->text != "never") {
-    feed.reconcile = entry.duration("reconcile").value_or(std::chrono::days{7});
-  }
-  for (const std::string& key : watermark_keys()) {
-    if (const Yaml* stray = entry.find(key); stray != nullptr && !feed.watermark) {
-      throw stray->key().error(fmt::format("'{}' has no effect on a snapshot", key),
-                               "Add `capture: watermark`, or remove it.");
-    }
-  }
+  read_capture(entry, feed);
   // Only what decides which rows the feed has: an edit of these makes it read everything again.
   return {.spec = std::move(feed),
           .definition = entry.canonical({"from", "source", "query", "where", "columns", "exclude",

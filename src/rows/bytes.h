@@ -10,9 +10,7 @@
 
 namespace tidemark {
 
-[[noreturn]] inline void throw_malformed() {
-  throw Error(Fault::Source, "the server sent malformed data", "Run again.");
-}
+[[noreturn]] void throw_malformed();
 
 /// Reads a server's message from its front, and throws instead of passing its end.
 template <std::endian Order>
@@ -58,6 +56,9 @@ class Bytes {
  private:
   std::string_view rest_;
 };
+
+std::string to_hex(std::string_view bytes);
+std::string from_hex(std::string_view digits);
 
 using BigEndian = Bytes<std::endian::big>;
 using LittleEndian = Bytes<std::endian::little>;

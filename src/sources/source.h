@@ -20,14 +20,17 @@ struct SourceColumn {
   bool foreign = false;  ///< Its type has no counterpart, so the source must write it as text.
   bool cached = false;   ///< It comes from a sequence whose numbers are handed out in advance.
   bool text_may_be_time = false;  ///< The source can read times in it, if it is text.
+  std::string native;  ///< The source's own name for its type, where its dialect needs that.
 };
 
 /// A table, view or query, as the source's catalogue describes it.
 struct Relation {
   std::string sql;  ///< What follows FROM.
+  Names path;       ///< Its schema and name; none for a query.
   std::vector<SourceColumn> columns;
   Names primary_key;
   bool strict_key = false;  ///< No NULL and no duplicate can ever arrive in `primary_key`.
+  bool hashable = true;     ///< Its rows are within the limits of the source's checksum.
   /// Changes whenever rows may have changed without being written. Empty without row versions.
   std::string layout;
 };
@@ -45,24 +48,33 @@ struct MarkRange {
   Mark to = kHighest;
 };
 
-/// The SQL that differs between sources. A Column here has the source's name and the feed's type.
+/// A condition that always holds, in every dialect.
+inline constexpr const char* kEveryRow = "1 = 1";
+
+/// The SQL that differs between sources. A `stamp` here has the feed's type.
 class SourceSql {
  public:
-  static constexpr Duration kSlot = std::chrono::minutes{15};  // Every zone's hours fall on these.
-
   virtual ~SourceSql() = default;
 
+  [[nodiscard]] virtual std::string name(const std::string& identifier) const;
   /// The column's value in a form that Source::read() decodes as `wanted`.
   [[nodiscard]] virtual std::string value(const SourceColumn& column,
                                           const Column& wanted) const = 0;
   /// A condition that can use an index on `stamp`, and is not true for NULL.
-  [[nodiscard]] virtual std::string within(const Column& stamp, MarkRange range) const = 0;
-  /// An aggregate: the highest mark, as a BIGINT.
-  [[nodiscard]] virtual std::string highest(const Column& stamp) const = 0;
-  /// The number of the kSlot in which a time lies, as a BIGINT.
-  [[nodiscard]] virtual std::string slot(const Column& stamp) const = 0;
-  /// Null where reading every row is as cheap as a checksum.
+  [[nodiscard]] virtual std::string within(const SourceColumn& stamp, MarkRange range) const;
+  /// The `min` or `max` of a stamp. Read as text, it is the mark or spells the time.
+  [[nodiscard]] virtual std::string extreme(std::string_view aggregate,
+                                            const SourceColumn& stamp) const;
+  /// Null where the source has no checksum that is cheaper than reading every row.
   [[nodiscard]] virtual const sql::Digests* digests() const = 0;
+  /// A statement after which others give up on a lock, and keep no writer queued behind them.
+  [[nodiscard]] virtual std::optional<std::string> impatience() const { return std::nullopt; }
+  /// A statement as the source's own client program wants it in a script.
+  [[nodiscard]] virtual std::string scripted(const std::string& statement) const;
+
+ protected:
+  /// A mark as a constant that compares with `stamp`.
+  [[nodiscard]] virtual std::string bound(const SourceColumn& stamp, Mark mark) const;
 };
 
 /// What a source knows of its transactions.
@@ -94,7 +106,10 @@ class Transactions {
       const Relation& relation, const std::string& version) const = 0;
 };
 
-/// One read-only connection. After a call fails, the next may still succeed, in the same view.
+class Recorder;
+
+/// One connection. After a call fails, the next may still succeed in the same view, unless the
+/// fault was an outage.
 class Source {
  public:
   virtual ~Source() = default;
@@ -104,13 +119,19 @@ class Source {
   virtual void open_view(const std::vector<Relation>& relations) = 0;
   /// Streams a query whose results are `columns`. Drop the stream before the next call.
   virtual Stream read(const std::string& query, const Columns& columns) = 0;
+  /// Only on a connection for writing, where each statement commits by itself.
+  virtual void execute(const std::string& statement) = 0;
 
   [[nodiscard]] virtual const SourceSql& sql() const = 0;
   /// Null if the source does not show them.
-  virtual Transactions* transactions() = 0;
+  virtual Transactions* transactions() { return nullptr; }
+  /// Null if the source cannot record changes by that method. It must not outlive the source.
+  virtual std::unique_ptr<Recorder> recorder(Capture method, const std::string& subscriber) = 0;
 };
 
-std::unique_ptr<Source> connect(const SourceSpec& spec);
+enum class Purpose : std::uint8_t { Reading, Writing };
+
+std::unique_ptr<Source> connect(const SourceSpec& spec, Purpose purpose = Purpose::Reading);
 
 /// The error for a feed's table that is not among `known`.
 Error missing_table(const FeedSpec& feed, const Names& known);

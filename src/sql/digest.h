@@ -24,7 +24,7 @@ class Digests {
   [[nodiscard]] virtual std::string text(const std::string& value, const Type& type) const = 0;
   /// The first 60 bits of the hash of UTF-8 `text`, as a BIGINT.
   [[nodiscard]] virtual std::string hash(const std::string& text) const = 0;
-  /// Integer division that rounds towards zero.
+  /// Integer division that rounds towards zero, as a BIGINT.
   [[nodiscard]] virtual std::string quotient(const std::string& value, std::int64_t by) const = 0;
 
   // These are standard SQL unless they are overridden.
@@ -38,6 +38,8 @@ class Digests {
   [[nodiscard]] virtual std::string remainder(const std::string& value, std::int64_t by) const;
   /// An aggregate: the sum of BIGINTs, which may need more than 64 bits.
   [[nodiscard]] virtual std::string total(const std::string& value) const;
+  /// The most values that may follow IN.
+  [[nodiscard]] virtual std::int64_t longest_list() const { return 1'000'000; }
 };
 
 /// The hash of one row. It tells NULL from empty text, and where each value ends.

@@ -46,7 +46,7 @@ void Holdings::conform(const State& before) {
   }
   if (exist || state.is_bag()) return;
   work_.db.execute(fmt::format("INSERT INTO {} SELECT {}, {} FROM {} r", owners_,
-                               sql::list(state.key), kNoFile, store_.mirror()));
+                               sql::list(state.key), kNoFile, store_.journal().mirror()));
 }
 
 /// The held rows with `__gone` and their `__file`.
@@ -54,7 +54,7 @@ std::string Holdings::owned(const Scope& scope) const {
   return fmt::format(
       "(SELECT j.*, j._change = {} AS __gone, coalesce(o.__file, {}) AS __file FROM {} j LEFT JOIN "
       "{} o ON {})",
-      kDelete, kFirstFile, scope.of(store_.mirror()), scope.of(owners_),
+      kDelete, kFirstFile, scope.of(store_.journal().mirror()), scope.of(owners_),
       sql::equal(work_.state.key, "j", "o"));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sources/recorder.h"
 #include "sql/sql.h"
 
 namespace tidemark::postgres {
@@ -136,7 +137,8 @@ Relation describe(Connection& connection, const FeedSpec& feed) {
     return {.sql = from, .columns = describe_columns(connection, from)};
   }
   const Names table = find_table(connection, feed);
-  Relation relation{.sql = sql::quote(table[1]) + "." + sql::quote(table[2])};
+  Relation relation{.sql = sql::quote(table[1]) + "." + sql::quote(table[2]),
+                    .path = {table[1], table[2]}};
   relation.columns = describe_columns(connection, relation.sql);
   for (const Names& row : connection.query(kPrimaryKey, {table[0]})) {
     relation.primary_key.push_back(row[0]);
@@ -149,6 +151,13 @@ Relation describe(Connection& connection, const FeedSpec& feed) {
     }
   }
   return relation;
+}
+
+void require_plain_table(Connection& connection, const Relation& relation) {
+  constexpr const char* kIsPlain = R"(
+    SELECT 1 FROM pg_class c WHERE oid = $1::regclass AND (relkind = 'p' OR relkind = 'r'
+      AND NOT EXISTS (SELECT 1 FROM pg_inherits WHERE inhparent = c.oid)))";
+  if (connection.query(kIsPlain, {relation.sql}).empty()) throw no_plain_table(relation);
 }
 
 }  // namespace tidemark::postgres

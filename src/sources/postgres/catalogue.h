@@ -7,4 +7,7 @@ namespace tidemark::postgres {
 
 Relation describe(Connection& connection, const FeedSpec& feed);
 
+/// Refuses views, foreign tables and tables that others inherit from.
+void require_plain_table(Connection& connection, const Relation& relation);
+
 }  // namespace tidemark::postgres

@@ -5,8 +5,10 @@
 #include "postgres/connection.h"
 #include "postgres/copy_stream.h"
 #include "sources/postgres/catalogue.h"
+#include "sources/postgres/log.h"
 #include "sources/postgres/login.h"
 #include "sources/postgres/sql.h"
+#include "sources/postgres/triggers.h"
 
 namespace tidemark::postgres {
 namespace {
@@ -30,7 +32,8 @@ constexpr const char* kView = R"(
 
 class PostgresSource final : public Source, Transactions {
  public:
-  explicit PostgresSource(const SourceSpec& spec) : connection_(login_to(spec)) {}
+  PostgresSource(const SourceSpec& spec, Purpose purpose)
+      : spec_(spec), connection_(login_to(spec, purpose == Purpose::Writing)) {}
 
   Relation describe(const FeedSpec& feed) override { return postgres::describe(connection_, feed); }
 
@@ -55,8 +58,16 @@ class PostgresSource final : public Source, Transactions {
     return copy_out(connection_, query, columns);
   }
 
+  void execute(const std::string& statement) override { connection_.query(statement); }
+
   [[nodiscard]] const SourceSql& sql() const override { return source_sql(); }
   Transactions* transactions() override { return this; }
+
+  std::unique_ptr<Recorder> recorder(Capture method, const std::string& subscriber) override {
+    if (method == Capture::Log) return record_by_log(*this, connection_, spec_, subscriber);
+    if (method != Capture::Trigger) return nullptr;
+    return record_by_triggers(*this, triggers(connection_, spec_.zone, subscriber), subscriber);
+  }
 
  private:
   std::string only_value(const std::string& sql) { return connection_.query(sql).at(0).at(0); }
@@ -108,6 +119,7 @@ class PostgresSource final : public Source, Transactions {
                        static_cast<std::uint32_t>(oldest_then));
   }
 
+  const SourceSpec& spec_;
   Connection connection_;
   std::int64_t oldest_open_ = 0;
   Lineage lineage_;
@@ -116,8 +128,8 @@ class PostgresSource final : public Source, Transactions {
 
 }  // namespace
 
-std::unique_ptr<Source> connect(const SourceSpec& spec) {
-  return std::make_unique<PostgresSource>(spec);
+std::unique_ptr<Source> connect(const SourceSpec& spec, Purpose purpose) {
+  return std::make_unique<PostgresSource>(spec, purpose);
 }
 
 }  // namespace tidemark::postgres

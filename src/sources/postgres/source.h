@@ -4,6 +4,6 @@
 
 namespace tidemark::postgres {
 
-std::unique_ptr<Source> connect(const SourceSpec& spec);
+std::unique_ptr<Source> connect(const SourceSpec& spec, Purpose purpose);
 
 }  // namespace tidemark::postgres

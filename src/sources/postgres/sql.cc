@@ -9,12 +9,6 @@
 namespace tidemark::postgres {
 namespace {
 
-std::string mark_literal(const Column& stamp, Mark mark) {
-  if (stamp.type.is_number()) return std::to_string(mark);
-  return stamp.type.is(Kind::TimestampTz) ? sql::literal(instant_at(mark))
-                                          : sql::literal(wall_time_at(mark));
-}
-
 class PostgresSql final : public SourceSql {
  public:
   [[nodiscard]] std::string value(const SourceColumn& column, const Column& wanted) const override {
@@ -27,28 +21,16 @@ class PostgresSql final : public SourceSql {
     return fmt::format("CAST({} AS {})", name, wire_type(wanted.type));
   }
 
-  [[nodiscard]] std::string within(const Column& stamp, MarkRange range) const override {
-    const std::string name = sql::quote(stamp.name);
-    Names bounds{name + " IS NOT NULL"};
-    if (range.from != MarkRange::kLowest) {
-      bounds.push_back(name + " >= " + mark_literal(stamp, range.from));
-    }
-    if (range.to != MarkRange::kHighest) {
-      bounds.push_back(name + " < " + mark_literal(stamp, range.to));
-    }
-    return "(" + join(bounds, " AND ") + ")";
-  }
-
-  [[nodiscard]] std::string highest(const Column& stamp) const override {
-    const std::string name = sql::quote(stamp.name);
+  [[nodiscard]] std::string extreme(std::string_view aggregate,
+                                    const SourceColumn& stamp) const override {
+    const std::string value = SourceSql::extreme(aggregate, stamp);
     return stamp.type.is_number()
-               ? fmt::format("floor(max({})::numeric)::bigint", name)
-               : fmt::format("floor(extract(epoch FROM max({})) * 1000000)::bigint", name);
+               ? fmt::format("floor({}::numeric)::bigint::text", value)
+               : fmt::format("floor(extract(epoch FROM {}) * 1000000)::bigint::text", value);
   }
 
-  [[nodiscard]] std::string slot(const Column& stamp) const override {
-    return fmt::format("floor(date_part('epoch', {}) / {})::bigint", sql::quote(stamp.name),
-                       kSlot / std::chrono::seconds{1});
+  [[nodiscard]] std::optional<std::string> impatience() const override {
+    return "SET lock_timeout = '5s'";
   }
 
   [[nodiscard]] const sql::Digests* digests() const override {

@@ -12,11 +12,12 @@ std::string_view bytes_of(sqlite3_value* value) {
   return {static_cast<const char*>(data), static_cast<std::size_t>(sqlite3_value_bytes(value))};
 }
 
-Database::Database(const SourceSpec& spec)
+Database::Database(const SourceSpec& spec, bool writes)
     : name_(spec.name.text), handle_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
-  const int status = sqlite3_open_v2(spec.location.c_str(), &opened,
-                                     SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(
+      spec.location.c_str(), &opened,
+      (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);
   if (status != SQLITE_OK) {
     throw Error(Fault::Source,

@@ -16,11 +16,11 @@ using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 /// The bytes of a text or a blob, valid for as long as the value is.
 std::string_view bytes_of(sqlite3_value* value);
 
-/// A file that is opened read-only. Every call throws an Error of Fault::Source, or of
+/// A file that must exist. Every call throws an Error of Fault::Source, or of
 /// Fault::Interrupted after Ctrl-C.
 class Database {
  public:
-  explicit Database(const SourceSpec& spec);
+  Database(const SourceSpec& spec, bool writes);
 
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "sources/sqlite/database.h"
+#include "sources/sqlite/triggers.h"
 #include "sources/sqlite/values.h"
 #include "sql/sql.h"
 
@@ -35,7 +36,7 @@ class SqliteSql final : public SourceSql {
     return sql::quote(column.name);
   }
 
-  [[nodiscard]] std::string within(const Column& stamp, MarkRange range) const override {
+  [[nodiscard]] std::string within(const SourceColumn& stamp, MarkRange range) const override {
     const std::string name = sql::quote(stamp.name);
     std::string exact = fmt::format("{} >= {}", mark(stamp), range.from);
     if (range.to != MarkRange::kHighest)
@@ -53,18 +54,15 @@ class SqliteSql final : public SourceSql {
     return fmt::format("(({} OR {} < '1000-') AND {})", near, name, exact);
   }
 
-  [[nodiscard]] std::string highest(const Column& stamp) const override {
-    return fmt::format("CAST(max({}) AS INTEGER)", mark(stamp));
-  }
-
-  [[nodiscard]] std::string slot(const Column& stamp) const override {
-    return fmt::format("CAST(floor({} / {}.0) AS INTEGER)", mark(stamp), kSlot.count());
+  [[nodiscard]] std::string extreme(std::string_view aggregate,
+                                    const SourceColumn& stamp) const override {
+    return fmt::format("CAST({}({}) AS INTEGER)", aggregate, mark(stamp));
   }
 
   [[nodiscard]] const sql::Digests* digests() const override { return nullptr; }
 
  private:
-  static std::string mark(const Column& stamp) {
+  static std::string mark(const SourceColumn& stamp) {
     if (stamp.type.is_number()) return sql::quote(stamp.name);
     return fmt::format("tidemark_mark({}, {})", sql::quote(stamp.name),
                        stamp.type.is(Kind::TimestampTz) || stamp.type.is(Kind::Text));
@@ -114,7 +112,8 @@ class StatementStream final : public RowStream {
 
 class SqliteSource final : public Source {
  public:
-  explicit SqliteSource(const SourceSpec& spec) : zone_(spec.zone), database_(spec) {
+  SqliteSource(const SourceSpec& spec, Purpose purpose)
+      : zone_(spec.zone), database_(spec, purpose == Purpose::Writing) {
     arrow::util::InitializeUTF8();
     sqlite3_create_function(database_.handle(), "tidemark_mark", 2,
                             SQLITE_UTF8 | SQLITE_DETERMINISTIC, &zone_, mark_function, nullptr,
@@ -128,6 +127,7 @@ class SqliteSource final : public Source {
     } else {
       const std::string table = find_table(feed);
       relation.sql = sql::quote(table);
+      relation.path = {"main", table};
       for (const Names& row : database_.query(
                fmt::format("SELECT name FROM pragma_table_info({}) WHERE pk > 0 ORDER BY pk",
                            sql::literal(table)))) {
@@ -154,8 +154,14 @@ class SqliteSource final : public Source {
     return std::make_unique<StatementStream>(database_, query, columns, zone_);
   }
 
+  void execute(const std::string& statement) override { database_.query(statement); }
+
   [[nodiscard]] const SourceSql& sql() const override { return sql_; }
-  Transactions* transactions() override { return nullptr; }
+
+  std::unique_ptr<Recorder> recorder(Capture method, const std::string& subscriber) override {
+    if (method != Capture::Trigger) return nullptr;
+    return record_by_triggers(*this, triggers(database_, zone_), subscriber);
+  }
 
  private:
   std::string find_table(const FeedSpec& feed) {
@@ -185,8 +191,8 @@ class SqliteSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> connect(const SourceSpec& spec) {
-  return std::make_unique<SqliteSource>(spec);
+std::unique_ptr<Source> connect(const SourceSpec& spec, Purpose purpose) {
+  return std::make_unique<SqliteSource>(spec, purpose);
 }
 
 }  // namespace tidemark::sqlite

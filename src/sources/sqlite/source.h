@@ -4,6 +4,6 @@
 
 namespace tidemark::sqlite {
 
-std::unique_ptr<Source> connect(const SourceSpec& spec);
+std::unique_ptr<Source> connect(const SourceSpec& spec, Purpose purpose);
 
 }  // namespace tidemark::sqlite

@@ -45,7 +45,7 @@ class DuckDigests final : public sql::Digests {
   }
 
   [[nodiscard]] std::string quotient(const std::string& value, std::int64_t by) const override {
-    return fmt::format("({} // {})", value, by);
+    return fmt::format("CAST({} // {} AS BIGINT)", value, by);
   }
 
  private:

@@ -1,0 +1,67 @@
+#include "capture/recorded/follow.h"
+
+#include <fmt/format.h>
+
+#include "base/probe.h"
+#include "capture/recorded/events.h"
+#include "capture/snapshot.h"
+
+namespace tidemark {
+namespace {
+
+/// False if the rows do not add up: a key that the source does not enforce was held by two.
+bool replay(const Feed& feed, Recording& recording, const Spelling& spelling) {
+  if (recording.size() == 0) return true;
+  const Events events = load_events(feed, recording, spelling);
+  const bool must_add_up =
+      feed.work.state.is_bag() ? events.removes : !feed.selection.key_is_primary();
+  const std::int64_t before = must_add_up && !events.truncates ? feed.rows_mirrored() : 0;
+  feed.store.replay(events.table, events.truncates);
+  probe("capture.replayed", events.table.rows);
+  return !must_add_up || feed.rows_mirrored() == before + events.growth;
+}
+
+/// False if the table must be compared as well.
+bool take_in(const Feed& feed, Backlog& backlog, const Spelling& spelling) {
+  if (backlog.lost) {
+    feed.progress.notice(
+        "the source no longer holds its position, so it catches up by comparing the table");
+    return false;
+  }
+  const bool adds_up = replay(feed, backlog.changes, spelling);
+  if (const auto& gap = backlog.changes.gap()) {
+    feed.progress.notice(*gap + ", so the table is compared as well");
+    return false;
+  }
+  return adds_up;
+}
+
+}  // namespace
+
+void follow_record(const Feed& feed, SourceView& view) {
+  Work& work = feed.work;
+  RecordState& state = work.state.capture.record;
+  Backlog& backlog = view.backlog(work.step);
+  const std::string origin = view.subscription().origin(work.step);
+  // This may run again after a Misfit, so what it finds out goes into the state at once.
+  bool complete = state.origin == origin && state.layout == backlog.layout && !work.edited();
+  if (state.origin == origin && state.position != backlog.position) {
+    complete &= take_in(feed, backlog, view.spelling(work.step));
+  }
+  if (complete && backlog.may_lack_deletes)
+    complete = feed.rows_at_source() == feed.rows_mirrored();
+  state = {.subscriber = view.subscription().subscriber(),
+           .origin = origin,
+           .position = backlog.position,
+           .layout = backlog.layout,
+           .reconciled_at = complete ? state.reconciled_at : kMinusInfinity};
+
+  const bool compares = feed.reconcile_is_due(state.reconciled_at);
+  if (!view.is_exact() && (compares || !feed.store.unfilled().empty())) throw InexactView();
+  feed.fill_new_columns();
+  if (!compares) return;
+  compare_whole(feed, std::nullopt);
+  state.reconciled_at = micros(work.orders.now);
+}
+
+}  // namespace tidemark

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "sources/source.h"
+
+namespace tidemark::odbc {
+
+std::unique_ptr<Source> connect(const SourceSpec& spec, Purpose purpose);
+
+}  // namespace tidemark::odbc
