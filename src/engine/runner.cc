@@ -7,6 +7,7 @@
 
 #include "base/interrupt.h"
 #include "capture/files/file_feed.h"
+#include "capture/files/push_feed.h"
 #include "capture/recorded/follow.h"
 #include "engine/transaction.h"
 #include "exports/export.h"
@@ -109,7 +110,9 @@ void Runner::run_step(Work& work, const std::function<void()>& commit) {
           if (real != nullptr) return capture_shape(work, view_for(spec), real->find(work.name()));
           capture(work, view_for(spec), schedule_.capture, progress_, commit);
         } else if constexpr (std::is_same_v<Spec, FileFeedSpec>) {
-          if (real != nullptr) return capture_file_shape(work, spec, real->find(work.name()));
+          const auto shape = spec.pushed ? capture_push_shape : capture_file_shape;
+          if (real != nullptr) return shape(work, spec, real->find(work.name()));
+          if (spec.pushed) return capture_pushes(work, spec, progress_, commit);
           capture_files(work, spec, progress_);
         } else {
           update(work, spec);

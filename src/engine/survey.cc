@@ -4,6 +4,7 @@
 
 #include "capture/files/inventory.h"
 #include "engine/ledger.h"
+#include "engine/setup.h"
 #include "project/automation.h"
 #include "sql/sql.h"
 
@@ -23,8 +24,9 @@ Report report_of(const Project& project, const std::string& select, Progress& pr
 
 }  // namespace
 
-WarehouseSurvey survey(const Project& project, Progress& progress) {
-  WarehouseSurvey found{.steps = status(project, progress)};
+WarehouseSurvey survey(const Project& project, bool asks_sources, Progress& progress) {
+  WarehouseSurvey found{.steps =
+                            (asks_sources ? status_with_retention : status)(project, progress)};
   if (!warehouse_exists(project)) return found;
   const auto db = open_warehouse(project, Access::Read, progress);
   const Ledger ledger(*db, project);

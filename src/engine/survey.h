@@ -20,7 +20,8 @@ struct WarehouseSurvey {
   std::map<std::string, JobEntry> jobs;
 };
 
-WarehouseSurvey survey(const Project& project, Progress& progress);
+/// `asks_sources` adds what they retain to the steps, at the price of connecting to them.
+WarehouseSurvey survey(const Project& project, bool asks_sources, Progress& progress);
 
 /// What one step did in its recent runs, latest first, with the columns of WarehouseSurvey::runs.
 Report runs_of(const Project& project, const std::string& name, Progress& progress);

@@ -178,6 +178,24 @@ Step read_file_feed(const Yaml& entry) {
           .definition = entry.canonical(of_content + Names{"key", "deletes", "deleted_when"})};
 }
 
+Step read_push_feed(const Yaml& entry) {
+  const Names of_content{"format",  "header",  "fields", "delimiter",      "encoding",
+                         "decimal", "null_if", "skip",   "missing_fields", "columns",
+                         "exclude", "rename",  "capture"};
+  entry.allow(Names{"reject_limit"} + of_content + rule_keys());
+  FileFeedSpec feed{.layout = read_layout(entry),
+                    .pushed = true,
+                    .columns = entry.words("columns"),
+                    .exclude = entry.words("exclude"),
+                    .rename = entry.pairs("rename"),
+                    .rules = read_rules(entry),
+                    .reject_limit = read_reject_limit(entry)};
+  // No row vanishes. A delete that is sent is meant.
+  feed.rules.deletes = ChangeRules::Deletes::Apply;
+  return {.spec = std::move(feed),
+          .definition = entry.canonical(of_content + Names{"key", "deleted_when"})};
+}
+
 Step read_export(const Yaml& entry) {
   entry.allow({"from", "to", "source", "format", "parts", "changes_only"});
   const Word to = entry.need("to").word();

@@ -153,6 +153,7 @@ RejectLimit read_reject_limit(const Yaml& entry) {
 
 Step read_feed(const Yaml& entry) {
   if (entry.find("files") != nullptr) return read_file_feed(entry);
+  if (same_name(entry.word("capture").value_or(Word{}).text, "push")) return read_push_feed(entry);
   entry.allow(Names{"from", "source", "query", "columns", "exclude", "where", "rename", "capture",
                     "reconcile", "files"} +
               rule_keys() + watermark_keys());

@@ -12,6 +12,7 @@ Step read_dimension(const Yaml& entry);
 Step read_fact(const Yaml& entry);
 Step read_rollup(const Yaml& entry);
 Step read_file_feed(const Yaml& entry);
+Step read_push_feed(const Yaml& entry);
 Step read_export(const Yaml& entry);
 
 /// The jobs and the mail server, once the steps are linked.

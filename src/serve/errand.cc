@@ -76,7 +76,8 @@ Findings carry_out(const Errand& errand, const Project& project, Progress& progr
   });
   const bool is_out_of_reach = failure && failure->fault >= Fault::Warehouse;
   if (errand.surveys && !is_out_of_reach) {
-    const auto unsurveyed = failure_of([&] { findings.survey = survey(project, progress); });
+    const auto unsurveyed =
+        failure_of([&] { findings.survey = survey(project, errand.asks_sources, progress); });
     // A task has not failed because somebody took the warehouse after it.
     if (errand.task == Errand::Task::None && !failure) failure = unsurveyed;
   }

@@ -42,6 +42,7 @@ struct Errand {
   std::string subject;
   std::int64_t most = 0;
   bool surveys = false;
+  bool asks_sources = false;  ///< See survey().
 };
 
 struct Failure {

@@ -20,7 +20,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, paused, has_news, loaded)
 
 namespace serve {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Errand, pauses, memos, task, names, subject, most, surveys)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Errand, pauses, memos, task, names, subject, most, surveys,
+                                   asks_sources)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, step, fault, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, noted, failures, paused, changes, sighting, runs,
                                    rejects, history, survey)

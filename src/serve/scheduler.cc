@@ -89,7 +89,8 @@ void Scheduler::follow_edits(Lock& lock) {
     adopt(edition);
     log_({.kind = "reloaded", .message = "the project file has been read again"});
   } catch (const std::exception& error) {
-    if (text_seen_ == now_.edition->text) text_judged_.clear();  // The file is gone for now.
+    // If the file could not be read at all, the same text will be news when it is back.
+    if (text_judged_ == now_.edition->text) text_judged_.clear();
     if (std::exchange(now_.refused_edit, error.what()) == error.what()) return;
     log_({.level = Level::Error,
           .kind = "not_reloaded",
@@ -218,6 +219,7 @@ Findings Scheduler::dispatch(Errand errand, Lock& lock) {
   errand.pauses = now_.pauses;
   errand.memos = unsaved_memos();
   errand.surveys |= wants_survey_ || !errand.pauses.empty();
+  errand.asks_sources = watches_retention_;
   const auto edition = now_.edition;
   lock.unlock();
   Findings findings = send(errand, *edition, *this);
@@ -313,6 +315,11 @@ Situation Scheduler::situation() {
   return now_;
 }
 
+void Scheduler::watch_retention() {
+  const Lock lock(mutex_);
+  if (!std::exchange(watches_retention_, true)) last_survey_ = {};
+}
+
 void Scheduler::request_run(const std::string& name) {
   const Lock lock(mutex_);
   const Project& project = now_.edition->project;
@@ -330,6 +337,10 @@ void Scheduler::request_pause(const std::string& name, bool paused) {
   const Project& project = now_.edition->project;
   const Job* job = project.automation->job(name);
   now_.pauses[job != nullptr ? job->name : project.step(name).name.text] = paused;
+  if (job == nullptr && !paused && takes_pushes(project.step(name))) {
+    pushed_.insert(project.step(name).name.text);
+    intake_.request(schedule_time());
+  }
   wake();
 }
 

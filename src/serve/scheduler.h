@@ -50,6 +50,8 @@ class Scheduler final : private Progress {
   [[nodiscard]] std::shared_ptr<const Edition> edition() const;
   /// With a fresh survey if that can be had within a moment, and otherwise with the last one.
   Situation situation();
+  /// From now on, surveys include what the sources retain.
+  void watch_retention();
 
   // An unknown name is a usage error.
 
@@ -96,6 +98,7 @@ class Scheduler final : private Progress {
 
   std::map<std::string, std::string> stored_memos_;  // Of the jobs that a survey has covered.
   bool wants_survey_ = true;
+  bool watches_retention_ = false;
   Clock::time_point last_survey_;
   Clock::time_point next_chores_;
   std::string text_seen_;

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import re
 import signal
 import threading
@@ -72,6 +73,7 @@ class Server:
         self.process = self.project.start(
             *["--format", "json", "serve", "--listen", f"127.0.0.1:{self.port}", *args],
             env=self.environment | environment,
+            process_group=0,
         )
         self._listener = threading.Thread(target=self._listen, args=[self.process])
         self._listener.start()
@@ -85,15 +87,20 @@ class Server:
         for line in process.stderr:
             self.log.append(json.loads(line) if line.startswith("{") else {"event": line})
 
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+    def stop(self, how: signal.Signals = signal.SIGTERM, with_children: bool = False) -> int:
         """Returns its exit status, once its children have gone too."""
         assert self.process
         with self.process as process:
             self.process = None
-            process.send_signal(how)
+            (os.killpg if with_children else os.kill)(process.pid, how)
             status = process.wait(PATIENCE_SECONDS)
             self._listener.join()
         return status
+
+    def wait_until_paused(self) -> None:
+        """For a server that was started with TIDEMARK_PAUSE_AT."""
+        assert self.process
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WNOWAIT)
 
     def expect(self, kind: str) -> Event:
         """Waits for the next event of that kind, and passes over those before it."""
@@ -157,4 +164,4 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         if self.process:
-            self.stop(signal.SIGKILL)
+            self.stop(signal.SIGKILL, with_children=True)

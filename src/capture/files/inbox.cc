@@ -98,7 +98,7 @@ void Inbox::add(const Push& push, const LocalFile& body) const {
   issue_receipt(push);
 }
 
-void Inbox::remove(const std::vector<Push>& loaded) const {
+void Inbox::remove(std::span<const Push> loaded) const {
   if (loaded.empty()) return;
   for (const Push& push : loaded) issue_receipt(push);
   if (fs::exists(receipts_)) make_durable(receipts_);

@@ -9,6 +9,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,7 @@ class Inbox {
 
   // These are durable when they return.
   void add(const Push& push, const LocalFile& body) const;
-  void remove(const std::vector<Push>& loaded) const;
+  void remove(std::span<const Push> loaded) const;
 
   /// For the one who adds, while it does not: mends what a crash left, and drops old receipts.
   void tidy() const;

@@ -1,5 +1,6 @@
 #include "files/places/place.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fnmatch.h>
 #include <unistd.h>
@@ -17,7 +18,7 @@ namespace fs = std::filesystem;
 
 LocalFile LocalFile::temporary() {
   std::string name = fs::temp_directory_path() / "tidemark-XXXXXX";
-  const int descriptor = mkstemp(name.data());
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
   if (descriptor < 0) throw std::system_error(errno, std::generic_category(), name);
   unlink(name.c_str());
   return {.path = fmt::format("/proc/self/fd/{}", descriptor),

@@ -85,6 +85,7 @@ HttpResponse Site::get(const HttpRequest& request) {
   if (request.path == "/rejects.csv") return rejects_file(request);
   if (request.path == "/healthz") return {.body = "ok\n"};
   if (request.path == "/metrics") {
+    scheduler_.watch_retention();
     return {.type = "text/plain; version=0.0.4; charset=utf-8",
             .body = metrics(scheduler_.situation())};
   }

@@ -22,3 +22,8 @@ facts:
   x: {from: t, time: w, dimensions: {k: d(id) at w, j: c(w)}, columns: {m: a * 2}}
 rollups:
   r: {from: x, every: week, by: [d.a], measures: {n: count(*)}, lag: 1d, max_span: 7d}
+mail: {url: "smtp://mail.example.com", from: etl@example.com}
+jobs:
+  rule: {schedule: "FREQ=MONTHLY;BYDAY=-1FRI;BYDATE=0110+SPAN:30D;COUNT=3", start: 2025-01-01}
+  cron: {schedule: "*/5 1-4 L jan,feb fri#2", retries: 2, notify: "mailto:ops@example.com"}
+  interval: {schedule: every 10s, timezone: US/Central, end: 2030-01-01}
