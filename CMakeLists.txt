@@ -67,7 +67,8 @@ layer(files ON project rows USES Parquet::parquet_shared CURL::libcurl LibXml2::
       simdjson::simdjson ${MINIZIP} ${XXHASH})
 layer(postgres ON rows sql PostgreSQL::PostgreSQL)
 layer(sources ON project rows sql USES postgres mariadb ${ODBC} ${SQLite3_LIBRARIES})
-layer(warehouse ON project rows sql USES postgres ${DUCKDB})
+layer(warehouse ON project rows sql USES postgres files Parquet::parquet_shared CURL::libcurl
+      nlohmann_json::nlohmann_json ${DUCKDB})
 layer(model ON warehouse USES nlohmann_json::nlohmann_json)
 layer(capture ON model sources files)
 layer(exports ON model files)

@@ -5,7 +5,7 @@ target_link_libraries(tidemark-probed PRIVATE cli)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE sources postgres GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE sources postgres warehouse GTest::gtest_main)
 
 # Without libFuzzer they are only compiled, so that they cannot rot.
 foreach(name copy_decoder project_file)

@@ -40,12 +40,10 @@ class TrinoServer:
         settings: Properties | None = None,
         files: dict[str, Properties] | None = None,
         storage: Properties | None = None,
-        quick_start: bool = True,
     ) -> None:
         self.port = free_port()
         self._workers = workers
         self._settings, self._files, self._storage = settings or {}, files or {}, storage or {}
-        self._java_options = _QUICK_START if quick_start else ["-XX:+UseG1GC"]
         self._running = ExitStack()
 
     def __enter__(self) -> Self:
@@ -96,6 +94,11 @@ class TrinoServer:
             request = urllib.request.Request(following, headers=headers) if following else None
         return columns, rows
 
+    def drop_schemas(self) -> None:
+        for [schema] in self.query("SHOW SCHEMAS")[1]:
+            if schema != "information_schema":
+                self.query(f'DROP SCHEMA "{schema}" CASCADE')
+
     def _start(self, name: str, port: int, settings: Properties, nodes: int) -> None:
         folder = self.folder / name
         installed = self._home / "opt" / "trino-server"
@@ -114,7 +117,7 @@ class TrinoServer:
                     return
             raise ConnectionError
 
-        command: list[str | Path] = [self._home / "lib/jvm/bin/java", "-Xmx3G", *self._java_options]
+        command: list[str | Path] = [self._home / "lib/jvm/bin/java", "-Xmx3G", *_QUICK_START]
         command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
         command += ["-cp", f"{installed}/lib/*", "io.trino.server.TrinoServer"]
         self._running.enter_context(daemon(command, folder, is_ready, _START_SECONDS))
@@ -133,11 +136,14 @@ class TrinoServer:
         iceberg: Properties = {
             "connector.name": "iceberg",
             "iceberg.catalog.type": "testing_file_metastore",
+            "iceberg.expire_snapshots.min-retention": "0s",
+            "iceberg.remove_orphan_files.min-retention": "0s",
             "hive.metastore.catalog.dir": self.tables.as_uri(),
         }
         hive: Properties = {
             "connector.name": "hive",
             "hive.metastore": "file",
+            "hive.allow-drop-table": True,
             "hive.metastore.catalog.dir": (self.folder / "hive").as_uri(),
         }
         return {

@@ -111,6 +111,9 @@ std::int64_t Feed::rows_at_source() const {
 }
 
 std::int64_t Feed::rows_mirrored() const {
+  // Then they are the live rows, whose number is known.
+  if (spec.rules.deletes != ChangeRules::Deletes::Keep && !spec.rules.deleted_when)
+    return work.state.rows;
   return work.value(fmt::format("SELECT count(*) FROM {} r", store.journal().mirror())).integer();
 }
 

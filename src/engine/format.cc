@@ -51,14 +51,17 @@ constexpr std::string_view kLayout = R"(
 }  // namespace
 
 bool is_set_up(Warehouse& db) {
-  std::int64_t version = 0;
   try {
-    version =
-        to_rows(*db.query("SELECT max(version) FROM _tidemark.format"), Zone{})[0][0].integer();
+    require_known_format(
+        to_rows(*db.query("SELECT max(version) FROM _tidemark.format"), Zone{})[0][0].integer());
+    return true;
   } catch (const InvalidSql&) {
     return false;
   }
-  if (version <= kFormatVersion) return true;
+}
+
+void require_known_format(std::int64_t version) {
+  if (version <= kFormatVersion) return;
   throw Error(
       Fault::Warehouse,
       fmt::format("the warehouse has format version {}, which is newer than this tidemark's ({})",

@@ -2,12 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "engine/format.h"
 #include "model/rejects.h"
 #include "sql/sql.h"
 
 namespace tidemark {
 namespace {
+
+/// The columns of `runs` from `finished_at` on.
+constexpr std::string_view kRunning = "NULL, 'running', NULL, NULL, NULL, NULL";
+
+/// Whether a source will be told to drop changes, because the new state says that they are stored.
+bool lets_source_forget(const State* before, const State* after) {
+  if (before == nullptr || after == nullptr) return after != nullptr;
+  return after->capture.record.position != before->capture.record.position ||
+         after->capture.pushes != before->capture.pushes;
+}
 
 std::string error_of(const Outcome& outcome) {
   return outcome.error ? sql::literal(outcome.error->what()) : "NULL";
@@ -42,24 +54,36 @@ const State* Standings::find(const std::string& step) const {
   return found != nullptr && found->state ? &*found->state : nullptr;
 }
 
-Ledger::Ledger(Warehouse& db, const Project& project)
-    : db_(db), project_(project), prepared_(is_set_up(db)) {
-  if (!prepared_) return;
-  for (const Row& row : to_rows(
-           *db.query("SELECT name, paused, status <> 'ok', state FROM _tidemark.tasks"), Zone{})) {
+Ledger::Ledger(Warehouse& db, const Project& project) : db_(db), project_(project) {
+  Rows rows;
+  try {
+    rows = to_rows(
+        *db.query(fmt::format(
+            R"(SELECT name, paused, status <> 'ok', state, version, last_number, last_time, unfinished
+           FROM (SELECT max(version) AS version FROM _tidemark.format) f
+           CROSS JOIN (SELECT max(run) AS last_number, {} AS last_time,
+                              bool_or(status = 'running') AS unfinished FROM _tidemark.runs) r
+           LEFT JOIN _tidemark.tasks ON TRUE)",
+            db.dialect().micros("max(run_at)"))),
+        Zone{});
+  } catch (const InvalidSql&) {
+    if (is_set_up(db)) throw;
+    return;
+  }
+  prepared_ = true;
+  const Row& first = rows.at(0);
+  require_known_format(first[4].integer());
+  last_run_ = first[5].integer();
+  last_run_at_ = instant_at(first[6].integer(micros(kBeginning)));
+  unfinished_run_ = first[7].truth();
+  for (const Row& row : rows) {
+    if (row[0].null()) continue;
     standings[row[0].text] = {
         .name = row[0].text,
         .paused = row[1].truth(),
         .failed = row[2].truth(),
         .state = row[3].null() ? std::nullopt : std::optional(State::from_json(row[3].text))};
   }
-  const Row last = to_rows(
-      *db.query(fmt::format("SELECT max(run), {}, bool_or(status = 'running') FROM _tidemark.runs",
-                            db.dialect().micros("max(run_at)"))),
-      Zone{})[0];
-  last_run_ = last[0].integer();
-  last_run_at_ = instant_at(last[1].integer(micros(kBeginning)));
-  unfinished_run_ = last[2].truth();
 }
 
 void Ledger::prepare() {
@@ -86,60 +110,81 @@ void Ledger::begin_run(const std::string& command, Instant now) {
     db_.execute("UPDATE _tidemark.runs SET status = 'interrupted' WHERE status = 'running'");
   }
   last_run_at_ = now;
-  db_.execute(fmt::format(
-      "INSERT INTO _tidemark.runs (run, command, run_at, started_at, status) VALUES ({}, {}, {}, "
-      "{}, 'running')",
-      ++last_run_, sql::literal(command), sql::literal(now), sql::literal(clock_now())));
+  run_ = {.opening = fmt::format("{}, {}, {}, {}", ++last_run_, sql::literal(command),
+                                 sql::literal(now), sql::literal(clock_now()))};
+  if (!db_.prefers_to_stay_idle()) store_run(kRunning);
 }
 
-void Ledger::update_task(const Step& step, const std::string& assignments) {
-  const std::string name = sql::literal(step.name.text);
+void Ledger::store_run(std::string_view closing) {
+  if (std::exchange(run_.is_stored, true))
+    db_.execute(fmt::format("DELETE FROM _tidemark.runs WHERE run = {}", last_run_));
+  db_.execute(fmt::format("INSERT INTO _tidemark.runs VALUES ({}, {})", run_.opening, closing));
+}
+
+/// A step that has got nowhere in this run keeps the state that it had.
+std::string Ledger::task_row(const Outcome& outcome, const State* state) const {
+  const Step& step = *outcome.step;
   const Standings::Task* task = standings.task(step.name.text);
-  const std::string update = fmt::format(
-      "UPDATE _tidemark.tasks SET name = {}, kind = '{}', {} WHERE name IN ({}, {})", name,
-      step.kind, assignments, name, task == nullptr ? name : sql::literal(task->name));
-  if (db_.execute(update) > 0) return;
-  db_.execute(fmt::format(
-      "INSERT INTO _tidemark.tasks (name, paused, status) VALUES ({}, FALSE, 'new')", name));
-  db_.execute(update);
+  if (state == nullptr) state = standings.find(step.name.text);
+  const bool has_state = state != nullptr;
+  return fmt::format("({}, '{}', {}, '{}', {}, {}, {}, {}, {}, {}, {})",
+                     sql::literal(step.name.text), step.kind, task != nullptr && task->paused,
+                     name_of(outcome.status), last_run_, sql::literal(last_run_at_),
+                     has_state ? sql::literal(position_of(step, *state, project_.zone)) : "NULL",
+                     has_state ? std::to_string(state->rows) : "NULL", outcome.rejected,
+                     error_of(outcome), has_state ? sql::literal(state->to_json()) : "NULL");
 }
 
 void Ledger::record(const Outcome& outcome, const State* state) {
-  const Step& step = *outcome.step;
-  const std::string name = sql::literal(step.name.text);
-  const std::string stored = state == nullptr ? "NULL" : sql::literal(state->to_json());
-  const std::string_view status = name_of(outcome.status);
-  if (outcome.status != Status::Paused) {
-    std::string assignments =
-        fmt::format("status = '{}', last_run = {}, run_at = {}, error = {}, rejects = {}", status,
-                    last_run_, sql::literal(last_run_at_), error_of(outcome), outcome.rejected);
-    if (state != nullptr) {
-      assignments +=
-          fmt::format(R"(, position = {}, "rows" = {}, state = {})",
-                      sql::literal(position_of(step, *state, project_.zone)), state->rows, stored);
-    }
-    update_task(step, assignments);
-  }
-  const Standings::Task* task = standings.task(step.name.text);
+  const std::string& name = outcome.step->name.text;
+  const Standings::Task* task = standings.task(name);
   if (state != nullptr && task != nullptr && task->failed) {
-    db_.execute(fmt::format("DELETE FROM {} WHERE name = {} AND failed", kRejectsTable, name));
+    db_.execute(fmt::format("DELETE FROM {} WHERE name = {} AND failed", kRejectsTable,
+                            sql::literal(name)));
   }
 
   // A step that commits more than once in a run keeps one row, with the last state that it had.
+  Entry& entry = run_.entries[name];
+  if (state != nullptr) entry.state = sql::literal(state->to_json());
   const Counts& counts = outcome.counts;
-  if (!contains(logged_, step.name.text) ||
-      db_.execute(fmt::format(
-          "UPDATE _tidemark.steps SET status = '{}', added = {}, changed = {}, deleted = {}, "
-          "rejected = {}, "
-          "seconds = {:.3f}, error = {}, state = coalesce({}, state) WHERE run = {} AND name = {}",
-          status, counts.added, counts.changed, counts.deleted, outcome.rejected, outcome.seconds,
-          error_of(outcome), stored, last_run_, name)) == 0) {
-    db_.execute(fmt::format(
-        "INSERT INTO _tidemark.steps VALUES ({}, {}, '{}', '{}', {}, {}, {}, {}, {:.3f}, {}, {})",
-        last_run_, name, step.kind, status, counts.added, counts.changed, counts.deleted,
-        outcome.rejected, outcome.seconds, error_of(outcome), stored));
-    logged_.push_back(step.name.text);
+  entry.step_row = fmt::format("({}, {}, '{}', '{}', {}, {}, {}, {}, {:.3f}, {}, {})", last_run_,
+                               sql::literal(name), outcome.step->kind, name_of(outcome.status),
+                               counts.added, counts.changed, counts.deleted, outcome.rejected,
+                               outcome.seconds, error_of(outcome), entry.state);
+  entry.task_row = outcome.status == Status::Paused ? "" : task_row(outcome, state);
+  if (task != nullptr && !std::ranges::contains(entry.task_names, task->name))
+    entry.task_names.push_back(task->name);
+
+  // To lose the record of a step that did nothing costs only the time to find that out again.
+  const bool may_wait = db_.prefers_to_stay_idle() && counts.total() == 0 && !outcome.error &&
+                        !lets_source_forget(standings.find(name), state);
+  if (may_wait) return;
+  if (!run_.is_stored) store_run(kRunning);
+  store_entries();
+}
+
+void Ledger::store_entries() {
+  Names old_tasks;
+  Names old_steps;
+  Names tasks;
+  Names steps;
+  for (auto& [name, entry] : run_.entries) {
+    if (entry.step_row.empty()) continue;
+    steps.push_back(std::exchange(entry.step_row, {}));
+    if (std::exchange(entry.is_stored, true)) old_steps.push_back(sql::literal(name));
+    if (entry.task_row.empty()) continue;
+    tasks.push_back(entry.task_row);
+    for (const std::string& spelling : entry.task_names + Names{name})
+      old_tasks.push_back(sql::literal(spelling));
   }
+  const auto execute = [&](const Names& items,
+                           fmt::format_string<std::string, std::int64_t&> statement) {
+    if (!items.empty()) db_.execute(fmt::format(statement, join(items), last_run_));
+  };
+  execute(old_tasks, "DELETE FROM _tidemark.tasks WHERE name IN ({0})");
+  execute(tasks, "INSERT INTO _tidemark.tasks VALUES {0}");
+  execute(old_steps, "DELETE FROM _tidemark.steps WHERE name IN ({0}) AND run = {1}");
+  execute(steps, "INSERT INTO _tidemark.steps VALUES {0}");
 }
 
 void Ledger::end_run(const Outcomes& outcomes, bool interrupted) {
@@ -150,16 +195,24 @@ void Ledger::end_run(const Outcomes& outcomes, bool interrupted) {
     if (outcome.status == Status::Failed) failures.push_back(outcome.summary());
   }
   const char* status = failures.empty() ? "ok" : "failed";
-  db_.execute(fmt::format(
-      "UPDATE _tidemark.runs SET finished_at = {}, status = '{}', added = {}, changed = {}, "
-      "deleted = {}, "
-      "error = {} WHERE run = {}",
-      sql::literal(clock_now()), interrupted ? "interrupted" : status, total.added, total.changed,
-      total.deleted, failures.empty() ? "NULL" : sql::literal(join(failures, "\n")), last_run_));
+  store_entries();
+  store_run(fmt::format("{}, '{}', {}, {}, {}, {}", sql::literal(clock_now()),
+                        interrupted ? "interrupted" : status, total.added, total.changed,
+                        total.deleted,
+                        failures.empty() ? "NULL" : sql::literal(join(failures, "\n"))));
 }
 
 void Ledger::set_paused(const Step& step, bool paused) {
-  update_task(step, fmt::format("paused = {}", paused));
+  const std::string name = sql::literal(step.name.text);
+  const Standings::Task* task = standings.task(step.name.text);
+  db_.execute(
+      task != nullptr
+          ? fmt::format(
+                "UPDATE _tidemark.tasks SET name = {}, kind = '{}', paused = {} WHERE name = {}",
+                name, step.kind, paused, sql::literal(task->name))
+          : fmt::format("INSERT INTO _tidemark.tasks (name, kind, paused, status) VALUES ({}, "
+                        "'{}', {}, 'new')",
+                        name, step.kind, paused));
 }
 
 }  // namespace tidemark

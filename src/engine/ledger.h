@@ -29,7 +29,8 @@ class Standings final : public States {
   std::map<std::string, Task> tasks_;
 };
 
-/// The warehouse's record of steps and runs. Its methods write in the caller's transaction.
+/// The warehouse's record of steps and runs. Its methods write in the caller's transaction. On a
+/// warehouse that prefers to stay idle, the record of a step that did nothing waits for the next.
 class Ledger {
  public:
   /// A warehouse that is not set up has an empty record.
@@ -53,15 +54,32 @@ class Ledger {
   void set_paused(const Step& step, bool paused);
 
  private:
-  void update_task(const Step& step, const std::string& assignments);
+  /// What is recorded of a step in this run. Rows are SQL, and empty when there is none to store.
+  struct Entry {
+    std::string step_row;
+    std::string task_row;
+    std::string state = "NULL";
+    Names task_names;  ///< Under which its task may be stored.
+    bool is_stored = false;
+  };
+
+  struct Run {
+    std::string opening;  ///< The columns of `runs` up to `started_at`.
+    bool is_stored = false;
+    std::map<std::string, Entry> entries;
+  };
+
+  [[nodiscard]] std::string task_row(const Outcome& outcome, const State* state) const;
+  void store_run(std::string_view closing);
+  void store_entries();
 
   Warehouse& db_;
   const Project& project_;
-  bool prepared_;
+  bool prepared_ = false;
   std::int64_t last_run_ = 0;
   Instant last_run_at_ = kBeginning;
   bool unfinished_run_ = false;
-  Names logged_;  // The steps that have a row for this run.
+  Run run_;
 };
 
 }  // namespace tidemark

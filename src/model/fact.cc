@@ -59,6 +59,7 @@ class FactUpdate {
       load_changes(target);
       move_facts(target);
     }
+    probe("fact.written");
     prepare_searches(target);
     remember();
   }

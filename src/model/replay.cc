@@ -143,11 +143,12 @@ class Replayer {
                                    ELSE __logged END - __place) OVER w + __place,
                           {now} + __place - max(__place) OVER whole),
                     max(CASE WHEN __n = 0 THEN __logged ELSE {beginning} END) OVER w) AS __captured,
-           lag(_seq) OVER w AS __replaces, NOT lag(__gone) OVER w AS __was_live,
-           lead(__n) OVER w IS NULL AS __is_last,
+           lag(_seq) OVER v AS __replaces, NOT lag(__gone) OVER v AS __was_live,
+           lead(__n) OVER v IS NULL AS __is_last,
            first_value(__n = 0 AND NOT __gone) OVER w AS __began_live
     FROM {steps} s
-    WINDOW w AS (PARTITION BY {key} ORDER BY __n ROWS UNBOUNDED PRECEDING),
+    WINDOW v AS (PARTITION BY {key} ORDER BY __n),
+           w AS (PARTITION BY {key} ORDER BY __n ROWS UNBOUNDED PRECEDING),
            whole AS (PARTITION BY {key} ORDER BY __n
                      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)))",
         "now"_a = micros(work_.orders.now), "beginning"_a = micros(kBeginning), "steps"_a = steps,

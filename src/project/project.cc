@@ -68,8 +68,11 @@ WarehouseSpec read_warehouse(const Yaml& root, const std::filesystem::path& fold
   if (!file.text.contains("://")) return {.location = folder / file.text};
   if (file.text.starts_with("postgresql://") || file.text.starts_with("postgres://"))
     return {.system = WarehouseSpec::System::Postgres, .location = file.text};
+  if (file.text.starts_with("trino://"))
+    return {.system = WarehouseSpec::System::Trino, .location = file.text};
   throw file.error("the warehouse is of no known kind",
-                   "Write the path of a DuckDB file, or postgresql://USER@HOST/DATABASE.");
+                   "Write the path of a DuckDB file, postgresql://USER@HOST/DATABASE or "
+                   "trino://USER@HOST:PORT/CATALOG/SCHEMA.");
 }
 
 struct Section {

@@ -109,6 +109,11 @@ const Token& Tokens::operator[](std::size_t at) const {
   return at < size() ? tokens_[at] : nothing;
 }
 
+void Tokens::replace(std::size_t at, std::string text, std::size_t count) {
+  tokens_.at(at).text = std::move(text);
+  for (std::size_t i = 1; i < count; ++i) tokens_.at(at + i) = {};
+}
+
 std::string Tokens::spelled(std::size_t from, std::size_t to) const {
   std::string sql;
   for (std::size_t at = from; at < std::min(to, size()); ++at) {

@@ -36,7 +36,8 @@ class Tokens {
   [[nodiscard]] std::size_t size() const { return tokens_.size(); }
   /// Beyond either end, a token that is nothing.
   [[nodiscard]] const Token& operator[](std::size_t at) const;
-  void replace(std::size_t at, std::string text) { tokens_.at(at).text = std::move(text); }
+  /// Puts any text in the place of `count` tokens. The others keep their numbers.
+  void replace(std::size_t at, std::string text, std::size_t count = 1);
 
   [[nodiscard]] std::string spelled(std::size_t from = 0, std::size_t to = SIZE_MAX) const;
   /// The first `word` from there on that is outside brackets, or else size().

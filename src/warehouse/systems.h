@@ -21,6 +21,12 @@ std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access,
 bool warehouse_exists(const Project& project);
 }  // namespace postgres
 
+namespace trino {
+std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access,
+                                          Progress& progress);
+bool warehouse_exists(const Project& project);
+}  // namespace trino
+
 /// Calls `take` until it has the warehouse, for 30 seconds at most. While another has it, `take`
 /// says who.
 void wait_for_turn(const std::string& warehouse, Progress& progress,

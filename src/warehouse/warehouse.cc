@@ -33,6 +33,7 @@ void wait_for_turn(const std::string& warehouse, Progress& progress,
 
 bool warehouse_exists(const Project& project) {
   if (project.warehouse.system == System::Postgres) return postgres::warehouse_exists(project);
+  if (project.warehouse.system == System::Trino) return trino::warehouse_exists(project);
   return std::filesystem::exists(project.warehouse.location);
 }
 
@@ -50,6 +51,8 @@ std::unique_ptr<Warehouse> open_warehouse(const Project& project, Access access,
   if (access == Access::Read) require_warehouse(project);
   if (project.warehouse.system == System::Postgres)
     return postgres::open_warehouse(project, access, progress);
+  if (project.warehouse.system == System::Trino)
+    return trino::open_warehouse(project, access, progress);
   return duckdb::open_warehouse(project, access, progress);
 }
 

@@ -64,12 +64,14 @@ class Project:
         """Starts a command without waiting for it. `options` go to `subprocess.Popen`."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         options = pipes | options
-        return Running(
+        running = Running(
             [PROGRAM, "-C", self.folder, *args],
             env={**os.environ, **self.environment, **(env or {})},
             encoding="utf-8",
             **options,
         )
+        running.patience *= self.store.slowness
+        return running
 
     def command(self, *args: str, env: Environment = None, **options: Any) -> Result:
         with self.start(*args, env=env, **options) as running:
@@ -114,8 +116,10 @@ class Project:
 class Running(subprocess.Popen[str]):
     """A command under way. Leaving its context kills it, if it has not ended."""
 
+    patience = PATIENCE_SECONDS
+
     def finish(self) -> Result:
-        stdout, stderr = self.communicate(timeout=PATIENCE_SECONDS)
+        stdout, stderr = self.communicate(timeout=self.patience)
         return Result(self.returncode, stdout or "", stderr or "")
 
     def __exit__(self, *exception: Any) -> None:

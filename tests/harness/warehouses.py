@@ -1,9 +1,12 @@
 """The warehouses that a project can load, seen from outside the program."""
 
 import atexit
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import date, datetime
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +15,7 @@ import duckdb
 import psycopg
 
 from tools.postgres_server import PostgresServer
+from tools.trino_server import SCHEMA, TrinoError, TrinoServer
 
 type Row = dict[str, Any]
 
@@ -21,6 +25,7 @@ class Store(ABC):
 
     kind: str
     url: str | None = None  # None for the project's default.
+    slowness = 1  # How many times as long a test waits for a command.
 
     @abstractmethod
     def execute(self, sql: str) -> None:
@@ -140,9 +145,59 @@ class PostgresStore(Store):
             return []
 
 
+class TrinoStore(Store):
+    """The server's one catalog, so there is one such store at a time."""
+
+    kind = "trino"
+    slowness = 10
+    url: str
+
+    def __init__(self, _: Path) -> None:
+        self.server = _trino()
+        self.url = self.server.url
+
+    def execute(self, sql: str) -> None:
+        self.server.query(f"CREATE SCHEMA IF NOT EXISTS {SCHEMA}")
+        for statement in filter(str.strip, sql.split(";")):
+            self.server.query(re.sub(r'(_tidemark\."\w+):', r"\1__", statement))
+
+    def read(self, tables: Iterable[str]) -> dict[str, list[Row]]:
+        return {name: self._read(name.removeprefix("main.")) for name in tables}
+
+    def back_up(self) -> Callable[[], None]:
+        raise NotImplementedError("too slow to be of use on Trino")
+
+    def close(self) -> None:
+        self.server.drop_schemas()
+
+    def _read(self, table: str) -> list[Row]:
+        try:
+            columns, rows = self.server.query(f"SELECT * FROM {table}")
+        except TrinoError as error:
+            if "_NOT_FOUND" in str(error):
+                return []
+            raise
+        return [
+            {
+                column["name"]: self._value(value, column["type"])
+                for column, value in zip(columns, row, strict=True)
+            }
+            for row in rows
+        ]
+
+    @staticmethod
+    def _value(value: Any, type_name: str) -> Any:
+        if value is not None and type_name.startswith("timestamp"):
+            return datetime.fromisoformat(value.replace(" UTC", "Z"))
+        if value is not None and type_name.startswith("decimal"):
+            return Decimal(value)
+        return date.fromisoformat(value) if value and type_name == "date" else value
+
+
 STORES: dict[str, Callable[[Path], Store]] = {
     DuckDbStore.kind: DuckDbStore,
     PostgresStore.kind: PostgresStore,
+    TrinoStore.kind: TrinoStore,
 }
 
 _choices: list[tuple[str, ExitStack]] = [(DuckDbStore.kind, ExitStack())]
@@ -178,4 +233,11 @@ def _postgres() -> PostgresServer:
     server = PostgresServer({"autovacuum": "off"}).__enter__()
     atexit.register(server.__exit__)
     server.execute("CREATE ROLE tidemark LOGIN")
+    return server
+
+
+@cache
+def _trino() -> TrinoServer:
+    server = TrinoServer().__enter__()
+    atexit.register(server.__exit__)
     return server

@@ -1,0 +1,1 @@
+"""The same projects on PostgreSQL and on Trino, and what is peculiar to each."""

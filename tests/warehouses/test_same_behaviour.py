@@ -1,0 +1,92 @@
+"""The scripts, the model test and the crash test, as they are, on the other warehouses.
+
+Any other test runs there too with `--warehouse postgres` or `--warehouse trino`.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import pytest
+
+from tests.harness.cells import Servers
+from tests.harness.project import Project
+from tests.harness.sources import PostgresSource
+from tests.model import crashes, history
+from tests.scripts.runner import Runner
+from tests.scripts.test_scripts import SCRIPTS, applies
+from tests.warehouses.samples import on_postgres, on_servers
+
+# A statement takes Trino a good part of a second, so it plays only these. PostgreSQL plays them in
+# every test run, and the rest with the slow tests.
+SELECTION = [
+    "columns/widened",
+    "dimensions/calendar",
+    "dimensions/effective_in_any_order",
+    "dimensions/fixed_previous_and_current",
+    "edits/feed_key",
+    "facts/late_and_after_a_delete",
+    "keyless/twins",
+    "names/quotes_spaces_and_reserved_words",
+    "operating/plan",
+    "rollups/clock_change",
+    "rollups/null_group",
+    "stops/duplicate_key",
+    "tables/expression_fails_on_a_row",
+    "tables/late_change_in_a_lookup",
+    "tables/reject_limit",
+    "tables/sql",
+]
+
+
+def cases() -> Iterator[object]:
+    for name in SELECTION:
+        yield pytest.param(name, "postgres")
+        yield pytest.param(name, "trino", marks=pytest.mark.slow)
+    for name, script in SCRIPTS.items():
+        if name not in SELECTION and applies(script, "postgres"):
+            yield pytest.param(name, "postgres", marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(("name", "warehouse"), list(cases()), indirect=["warehouse"])
+def test_script(name: str, project: Project, postgres: PostgresSource) -> None:
+    Runner(project, postgres).run(SCRIPTS[name])
+
+
+@pytest.fixture
+def few_rounds_on_trino(warehouse: str, monkeypatch: pytest.MonkeyPatch) -> None:
+    if warehouse == "trino":
+        monkeypatch.setattr(history, "ROUNDS", 3)
+        monkeypatch.setattr(crashes, "ROUNDS", 3)
+
+
+@on_servers
+@pytest.mark.usefixtures("few_rounds_on_trino")
+def test_a_random_history_matches_the_model(servers: Servers) -> None:
+    counts: Counter[str] = Counter()
+    history.play_rounds(37, servers, counts)
+    assert counts["rounds"] >= 3
+
+
+@on_postgres
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [14, 23, 51, 52, 56, 59])
+def test_more_random_histories(seed: int, servers: Servers) -> None:
+    counts: Counter[str] = Counter()
+    history.play_rounds(seed, servers, counts)
+    assert counts["rounds"] >= 5
+
+
+@on_servers
+@pytest.mark.usefixtures("few_rounds_on_trino")
+def test_a_kill_in_every_round(servers: Servers) -> None:
+    counts: Counter[str] = Counter()
+    crashes.play_kills(14, servers, counts)
+    assert counts["kills"] > 0
+
+
+@on_postgres
+@pytest.mark.slow
+def test_a_kill_at_each_write_probe(servers: Servers) -> None:
+    counts: Counter[str] = Counter()
+    crashes.play_sweep(57, servers, counts)
+    assert counts["kills at write.before_commit"] > 0
