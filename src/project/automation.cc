@@ -35,9 +35,9 @@ Timetable read_timetable(const Yaml& entry, const Word& schedule, const Zone& zo
   }
 }
 
-Duration read_pause(const Yaml& entry, std::string_view key, Duration usual) {
-  const Duration pause = entry.duration(key).value_or(usual);
-  if (pause > Duration{0}) return pause;
+Duration read_length(const Yaml& entry, std::string_view key, Duration usual) {
+  const Duration length = entry.duration(key).value_or(usual);
+  if (length > Duration{0}) return length;
   throw entry.need(key).key().error(fmt::format("`{}` cannot be zero", key), "Give at least 1s.");
 }
 
@@ -52,7 +52,7 @@ WaitSpec read_wait(const Yaml& entry, const Project& project, const Job& job) {
     throw name.error(fmt::format("{} waits for {}, but does not load it", job.name, name.text),
                      "Add it to `run`.");
   }
-  WaitSpec wait{.feed = feed.name.text, .every = read_pause(entry, "every", minutes{1})};
+  WaitSpec wait{.feed = feed.name.text, .every = read_length(entry, "every", minutes{1})};
   const Word until = entry.word("until").value_or(Word{.text = "24h"});
   if (const auto length = parse_duration(until.text)) {
     wait.until = *length;
@@ -139,7 +139,7 @@ class AutomationReader {
   }
 
   Job read_job(const Yaml& entry) {
-    entry.allow({"run", "schedule", "timezone", "start", "end", "wait_for", "retries",
+    entry.allow({"run", "schedule", "timezone", "start", "end", "wait_for", "timeout", "retries",
                  "retry_delay", "notify"});
     require_own_name(entry.key());
     Job job{.name = entry.key().text, .zone = read_zone(entry, project_.zone)};
@@ -153,11 +153,12 @@ class AutomationReader {
       std::ignore = entry.need("schedule");
       job.wait = read_wait(*wait, project_, job);
     }
+    if (entry.find("timeout") != nullptr) job.timeout = read_length(entry, "timeout", {});
     if (const auto retries = entry.word("retries")) {
       job.retries = parse_number(retries->text).value_or(-1);
       if (job.retries < 0) throw retries->error(fmt::format("'{}' is not a count", retries->text));
     }
-    job.retry_delay = read_pause(entry, "retry_delay", job.retry_delay);
+    job.retry_delay = read_length(entry, "retry_delay", job.retry_delay);
     if (const Yaml* notify = entry.find("notify")) job.notify = read_addresses(*notify);
     return job;
   }

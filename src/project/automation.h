@@ -29,6 +29,7 @@ struct Job {
   std::optional<Timetable> timetable;
   Zone zone;
   std::optional<WaitSpec> wait;
+  std::optional<Duration> timeout;
   std::int64_t retries = 0;
   Duration retry_delay = std::chrono::seconds{5};
   Names notify;  ///< URLs, which may hold secrets.

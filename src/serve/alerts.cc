@@ -21,7 +21,9 @@ std::string_view explain(Fault fault) {
     case Fault::Warehouse:
       return "The warehouse could not be opened, or refused a statement. Check that no other "
              "program holds it, and that its disk has room.";
-    default: return "The load was ended from outside, or crashed. Check the machine's memory.";
+    default:
+      return "The load ran past its timeout, was killed, or crashed. Check what held it up, and "
+             "the machine's memory.";
   }
 }
 

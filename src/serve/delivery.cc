@@ -64,12 +64,14 @@ class Transfer {
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
   void set(CURLoption option, auto value) { curl_easy_setopt(handle(), option, value); }
 
-  /// Returns the server's last status.
-  long perform() const {
+  void perform() const {
     const CURLcode code = curl_easy_perform(handle());
     long status = 0;
     curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
-    if (code == CURLE_OK) return status;
+    // In both protocols, 2xx means done.
+    if (code == CURLE_OK && status / 100 == 2) return;
+    if (code == CURLE_OK)
+      throw Error(Fault::Source, fmt::format("it answered with status {}", status));
     throw Error(Fault::Source, fmt::format("{}{}", curl_easy_strerror(code),
                                            status >= 400 ? fmt::format(" ({})", status) : ""));
   }
@@ -106,7 +108,7 @@ void send_mail(const Letter& letter, const std::stop_token& stop) {
   // A password never crosses a network in the clear.
   const bool needs_tls =
       !part_of(mail.url, CURLUPART_USER).empty() && !is_loopback(part_of(mail.url, CURLUPART_HOST));
-  transfer.set(CURLOPT_USE_SSL, long{needs_tls ? CURLUSESSL_ALL : CURLUSESSL_TRY});
+  transfer.set(CURLOPT_USE_SSL, needs_tls ? CURLUSESSL_ALL : CURLUSESSL_TRY);
   if (!mail.ca_file.empty()) transfer.set(CURLOPT_CAINFO, mail.ca_file.c_str());
   transfer.set(CURLOPT_MAIL_FROM, ("<" + mail.from + ">").c_str());
   transfer.set(CURLOPT_MAIL_RCPT, recipients.get());
@@ -125,8 +127,7 @@ void call_webhook(const Letter& letter, const std::stop_token& stop) {
   Transfer transfer(letter.address, stop);
   transfer.set(CURLOPT_HTTPHEADER, headers.get());
   transfer.set(CURLOPT_POSTFIELDS, body.c_str());
-  if (const long status = transfer.perform(); status / 100 != 2)
-    throw Error(Fault::Source, fmt::format("it answered with status {}", status));
+  transfer.perform();
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// An errand goes to the child as a line of JSON, followed by the project's text. The child answers
-// with lines of `[kind, value]`: its progress, and last its findings.
+// An errand goes to the child as a line of JSON, then the project's text and a zero byte. The child
+// answers with lines of `[kind, value]`: its progress, and last its findings.
 #include <fmt/format.h>
 
 #include <iostream>
@@ -60,7 +60,7 @@ Findings send(const Errand& errand, const Edition& edition, Progress& progress,
   try {
     problem = "the process at work ended with " +
               run_child({"-C", edition.project.folder, std::string(kErrandCommand)},
-                        text_of(errand) + "\n" + edition.text, patience, hear);
+                        text_of(errand) + "\n" + edition.text + '\0', patience, hear);
   } catch (const std::exception& error) {
     problem = error.what();
   }
@@ -72,7 +72,10 @@ void run_errand(const std::filesystem::path& folder) {
   end_with_parent();
   std::string line;
   std::getline(std::cin, line);
-  const Edition edition(std::string(std::istreambuf_iterator<char>(std::cin), {}), folder);
+  std::string text(std::istreambuf_iterator<char>(std::cin), {});
+  if (!text.ends_with('\0')) return;  // The server died while it spoke.
+  text.pop_back();
+  const Edition edition(std::move(text), folder);
   Reporter reporter;
   reporter.say("findings", carry_out(Json::parse(line), edition.project, reporter));
 }

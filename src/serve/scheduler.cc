@@ -142,8 +142,8 @@ void Scheduler::look(Duty& duty, Lock& lock) {
   const Job& job = duty.job();
   const std::string feed = job.wait.value_or(WaitSpec{}).feed;
   const Instant deadline = duty.deadline().value_or(kEnd);
-  const Findings findings =
-      dispatch({.task = Errand::Task::Look, .names = {job.name}, .subject = feed}, lock);
+  const Findings findings = dispatch(
+      {.task = Errand::Task::Look, .names = {job.name}, .subject = feed}, lock, job.timeout);
   const std::string& error = now_.errors[job.name] = describe(findings.failures);
   if (!error.empty())
     log_({.level = Level::Warning, .kind = "look_failed", .subject = job.name, .message = error});
@@ -176,7 +176,7 @@ void Scheduler::load(Duty& duty, Lock& lock) {
   if (&duty == &by_hand_) errand.names.assign_range(std::exchange(ordered_, {}));
   errand.surveys = Clock::now() > last_survey_ + kRecent;
   const auto began = Clock::now();
-  const Findings findings = errand.names.empty() ? Findings{} : dispatch(errand, lock);
+  const Findings findings = errand.names.empty() ? Findings{} : dispatch(errand, lock, job.timeout);
   const std::chrono::duration<double> took = Clock::now() - began;
   const std::string& error = now_.errors[job.name] = describe(findings.failures);
   if (!error.empty()) pushed_.merge(pushed);
@@ -215,16 +215,21 @@ void Scheduler::do_chores(Lock& lock) {
 }
 
 /// Each errand takes along what is waiting to be stored.
-Findings Scheduler::dispatch(Errand errand, Lock& lock) {
+Findings Scheduler::dispatch(Errand errand, Lock& lock, std::optional<Duration> patience) {
   errand.pauses = now_.pauses;
   errand.memos = unsaved_memos();
   errand.surveys |= wants_survey_ || !errand.pauses.empty();
   errand.asks_sources = watches_retention_;
   const auto edition = now_.edition;
+  const auto began = Clock::now();
   lock.unlock();
-  Findings findings = send(errand, *edition, *this);
+  Findings findings = send(errand, *edition, *this, patience);
   lock.lock();
   throw_if_interrupted();
+  for (Failure& failure : findings.failures) {
+    if (failure.fault == Fault::Interrupted && patience && Clock::now() > began + *patience)
+      failure.message = "it was ended, since it ran past its `timeout`";
+  }
   if (findings.noted) {
     for (const auto& [job, memo] : errand.memos) stored_memos_[job] = memo;
     std::erase_if(now_.pauses,

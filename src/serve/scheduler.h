@@ -77,7 +77,7 @@ class Scheduler final : private Progress {
   void look(Duty& duty, Lock& lock);
   void load(Duty& duty, Lock& lock);
   void do_chores(Lock& lock);
-  Findings dispatch(Errand errand, Lock& lock);
+  Findings dispatch(Errand errand, Lock& lock, std::optional<Duration> patience = std::nullopt);
   void take_survey(WarehouseSurvey survey);
   [[nodiscard]] std::map<std::string, std::string> unsaved_memos() const;
   void alert(const Job& job, const Alert& alert);

@@ -149,7 +149,8 @@ class Soak:
         self.check("sale", "sales")
         self.check("click", "clicks")
         assert self.server.stop() == 0
-        assert [event for event in self.server.log if event.get("level") != "info"] == []
+        troubles = [event for event in self.server.log if event.get("level") != "info"]
+        assert not troubles, troubles
         return Outcome(
             rows={feed: len(sent) for feed, sent in self.sent_at.items()},
             delays={feed: self.delays(feed, calm_until) for feed in self.sent_at},

@@ -39,6 +39,7 @@ def authenticate(*arguments: Any) -> AuthResult:
     return AuthResult(success=(login.login, login.password) == (b"etl", b"s3@cret"), handled=False)
 
 
+@pytest.mark.filterwarnings("ignore:Requiring AUTH")  # aiosmtpd overlooks TLS from the first byte.
 @pytest.mark.parametrize("scheme", ["smtp", "smtps"])
 def test_mail_with_tls_and_a_login(
     project: Project, server: Server, tls: ssl.SSLContext, scheme: str

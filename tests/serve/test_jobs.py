@@ -161,6 +161,13 @@ def test_it_outlives_a_load_that_is_killed(project: Project, server: Server) -> 
     assert "signal 9" in server.expect("retrying")["message"]
 
 
+def test_a_load_that_hangs_is_ended(project: Project, server: Server, webhook: Webhook) -> None:
+    project.write(PROJECT.replace("retries: 2", "timeout: 1s"))
+    server.start(TIDEMARK_PAUSE_AT="shortcut.empty_feed").set_clock("2025-01-01 01:00")
+    assert "ran past its `timeout`" in server.expect("failed")["message"]
+    assert eventually(webhook.events) == ["failed"]
+
+
 def test_the_page_answers_and_it_stops_cleanly_during_a_run(
     project: Project, server: Server, webhook: Webhook
 ) -> None:

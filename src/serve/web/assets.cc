@@ -4,10 +4,14 @@
 #include <algorithm>
 #include <array>
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wc23-extensions"
+#endif
+
 namespace tidemark::serve {
 namespace {
 
-// NOLINTBEGIN(modernize-avoid-c-arrays, clang-diagnostic-c23-extensions)
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 constexpr unsigned char kStyle[] = {
 #embed "assets/style.css"
 };
@@ -35,7 +39,7 @@ constexpr unsigned char kSignIn[] = {
 constexpr unsigned char kRefusal[] = {
 #embed "assets/refusal.html"
 };
-// NOLINTEND(modernize-avoid-c-arrays, clang-diagnostic-c23-extensions)
+// NOLINTEND(modernize-avoid-c-arrays)
 
 std::string_view text(std::span<const unsigned char> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
