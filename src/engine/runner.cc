@@ -189,6 +189,7 @@ void Runner::commit_turn(const Turn& turn, Outcome& outcome) {
       unreachable_.erase(feed->source.text);
     }
     view_.reset();
+    ownership_.forget();
   }
 }
 

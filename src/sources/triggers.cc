@@ -269,8 +269,8 @@ std::unique_ptr<Recorder> record_by_triggers(Source& source, std::unique_ptr<Tri
   return std::make_unique<TriggerRecorder>(source, std::move(triggers), subscriber);
 }
 
-std::string insert_marker(const std::string& table) {
-  return fmt::format("INSERT INTO {} (seq, op, txn) VALUES (-1, 'M', 'new')", table);
+std::string insert_marker(const std::string& table, std::string_view unique) {
+  return fmt::format("INSERT INTO {} (seq, op, txn) VALUES (-1, 'M', {})", table, unique);
 }
 
 }  // namespace tidemark

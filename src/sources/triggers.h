@@ -60,7 +60,8 @@ class Triggers {
 std::unique_ptr<Recorder> record_by_triggers(Source& source, std::unique_ptr<Triggers> triggers,
                                              const std::string& subscriber);
 
-/// The statement that gives a new change table its marker.
-std::string insert_marker(const std::string& table);
+/// The statement that gives a new change table its marker. `unique` is SQL for a text that never
+/// recurs, so that no position fits a table that was dropped and made again.
+std::string insert_marker(const std::string& table, std::string_view unique);
 
 }  // namespace tidemark

@@ -22,18 +22,19 @@ bool replay(const Feed& feed, Recording& recording, const Spelling& spelling) {
 }
 
 /// False if the table must be compared as well.
-bool take_in(const Feed& feed, Backlog& backlog, const Spelling& spelling) {
+bool take_in(const Feed& feed, Backlog& backlog, SourceView& view) {
+  const auto incomplete = [&](const std::string& notice) {
+    if (!view.is_exact()) throw InexactView();  // The next attempt will give the notice.
+    feed.progress.notice(notice);
+    return false;
+  };
   if (backlog.lost) {
-    feed.progress.notice(
+    return incomplete(
         "the source no longer holds its position, so it catches up by comparing the table");
-    return false;
   }
-  const bool adds_up = replay(feed, backlog.changes, spelling);
-  if (const auto& gap = backlog.changes.gap()) {
-    feed.progress.notice(*gap + ", so the table is compared as well");
-    return false;
-  }
-  return adds_up;
+  const bool adds_up = replay(feed, backlog.changes, view.spelling(feed.work.step));
+  const auto& gap = backlog.changes.gap();
+  return gap ? incomplete(*gap + ", so the table is compared as well") : adds_up;
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ void follow_record(const Feed& feed, SourceView& view) {
   // This may run again after a Misfit, so what it finds out goes into the state at once.
   bool complete = state.origin == origin && state.layout == backlog.layout && !work.edited();
   if (state.origin == origin && state.position != backlog.position) {
-    complete &= take_in(feed, backlog, view.spelling(work.step));
+    complete &= take_in(feed, backlog, view);
   }
   if (complete && backlog.may_lack_deletes)
     complete = feed.rows_at_source() == feed.rows_mirrored();

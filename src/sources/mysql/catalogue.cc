@@ -60,7 +60,7 @@ std::vector<SourceColumn> describe_columns(const Connection& connection, const s
     SourceColumn& column =
         columns.emplace_back(SourceColumn{.name = field.name, .type = type_of(field)});
     if (column.type.is(Kind::TimestampTz)) column.native = "timestamp";
-    if (column.type.is_float()) column.native = "float";
+    if (column.type.is(Kind::Real)) column.native = "float";
     if (field.type == MYSQL_TYPE_BIT) column.native = "bit";
   }
   return columns;

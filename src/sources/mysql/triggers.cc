@@ -54,6 +54,8 @@ std::string spelled(const std::string& value, const SourceColumn& column,
                     const ColumnShape& shape) {
   std::string text = value;
   if (column.native == "float") text += " + 0e0";
+  // The sql_mode under which the trigger was created may pad these.
+  if (shape.type.starts_with("char(")) text = fmt::format("RTRIM({})", value);
   if (column.native == "bit") text = fmt::format("CAST({} AS UNSIGNED)", value);
   if (column.native == "timestamp") {
     const std::size_t precision = std::min(shape.type.find('('), shape.type.size());
@@ -94,7 +96,7 @@ class MysqlTriggers final : public Triggers {
 
     std::vector<SourceObject> objects{
         {.name = "change table " + changes,
-         .create = {fmt::format(kTable, changes), insert_marker(changes)}}};
+         .create = {fmt::format(kTable, changes), insert_marker(changes, "UUID()")}}};
     if (!may_prune(changes)) objects.front().create.push_back(grant(changes));
     for (const std::string event : kEvents) {
       const std::string trigger = changes + "_" + fold_case(event);

@@ -108,8 +108,10 @@ void Cursor::bind() {
     has_long |= is_long(fields_[index], buffers_[index].form);
     row_width += buffers_[index].width;
   }
+  // MariaDB's driver claims to, but gives only one long value of each block.
   const bool refetches =
-      (connection_.flags_about(SQL_GETDATA_EXTENSIONS) & kRefetches) == kRefetches;
+      (connection_.flags_about(SQL_GETDATA_EXTENSIONS) & kRefetches) == kRefetches &&
+      !connection_.text_about(SQL_DRIVER_NAME).contains("maodbc");
   const bool keeps_to_sizes = connection_.text_about(SQL_DBMS_NAME) != "SQLite";
   if (fields_.empty() || (!refetches && (has_long || !keeps_to_sizes))) return;
 
@@ -147,6 +149,11 @@ Spelled Cursor::value(SQLUSMALLINT index) {
     bytes = {&buffer.block[row_ * buffer.width], static_cast<std::size_t>(size)};
   } else if (fetch_whole(index)) {
     bytes = buffer.whole;
+    if (is_bound_ && bytes.empty()) {
+      throw Error(Fault::Source,
+                  fmt::format("the ODBC driver lost a long value of '{}'", fields_[index].name),
+                  "Try another driver, or leave that column out.");
+    }
   } else {
     return kNullValue;
   }

@@ -80,16 +80,17 @@ class PostgresTriggers final : public Triggers {
                                  suffix)},
           .version = zone_};
     };
-    return {
-        {.name = "schema " + schema_, .create = {"CREATE SCHEMA " + schema_}},
-        {.name = "change table " + name,
-         .create = Names{fmt::format(kTable, changes), insert_marker(changes)} + grants(changes)},
-        {.name = "function " + name,
-         .create = {fmt::format(kFunction, "table"_a = changes, "zone"_a = sql::literal(zone_)),
-                    fmt::format("REVOKE ALL ON FUNCTION {}() FROM PUBLIC", changes)},
-         .version = zone_},
-        trigger("r", "INSERT OR UPDATE OR DELETE", "ROW"),
-        trigger("t", "TRUNCATE", "STATEMENT")};
+    return {{.name = "schema " + schema_, .create = {"CREATE SCHEMA " + schema_}},
+            {.name = "change table " + name,
+             .create =
+                 Names{fmt::format(kTable, changes), insert_marker(changes, "gen_random_uuid()")} +
+                 grants(changes)},
+            {.name = "function " + name,
+             .create = {fmt::format(kFunction, "table"_a = changes, "zone"_a = sql::literal(zone_)),
+                        fmt::format("REVOKE ALL ON FUNCTION {}() FROM PUBLIC", changes)},
+             .version = zone_},
+            trigger("r", "INSERT OR UPDATE OR DELETE", "ROW"),
+            trigger("t", "TRUNCATE", "STATEMENT")};
   }
 
   std::vector<SourceObject> present(const std::string& /*prefix*/) override {

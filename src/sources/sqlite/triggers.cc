@@ -80,7 +80,8 @@ class SqliteTriggers final : public Triggers, Spelling {
     const std::string version = fingerprint(join(names));
 
     std::vector<SourceObject> objects{
-        {.name = "table " + name, .create = {fmt::format(kTable, name), insert_marker(name)}}};
+        {.name = "table " + name,
+         .create = {fmt::format(kTable, name), insert_marker(name, "hex(randomblob(16))")}}};
     for (const std::string event : {"INSERT", "UPDATE", "DELETE"}) {
       const std::string trigger = name + "_" + fold_case(event);
       objects.push_back(
