@@ -10,6 +10,8 @@ from pathlib import Path
 import psycopg
 
 from bench import cases, options, setting
+from bench.capture import cases as capture_cases
+from bench.capture import report as capture_report
 from bench.files import cases as file_cases
 from bench.files import report as file_report
 from bench.process import BenchError
@@ -34,6 +36,9 @@ def run_cases(arguments: argparse.Namespace, sizes: Sizes) -> None:
         run_database_cases(arguments, sizes, binary)
     if chosen := file_cases.select(arguments.cases):
         file_report.run(chosen, binary, arguments.folder, arguments.file_rows, arguments.repeat)
+    if methods := capture_cases.select(arguments.cases):
+        rows = arguments.capture_rows
+        capture_report.run(methods, binary, arguments.folder, rows, arguments.repeat)
 
 
 def run_database_cases(arguments: argparse.Namespace, sizes: Sizes, binary: Path) -> None:

@@ -1,8 +1,10 @@
 """The command line."""
 
 import argparse
+import textwrap
 from pathlib import Path
 
+from bench.capture import cases as capture_cases
 from bench.cases import CASES
 from bench.files import cases as file_cases
 from bench.shop import FULL_SIZE
@@ -29,7 +31,14 @@ def parse() -> argparse.Namespace:
     )
     cases += "".join(f"\n  {case.name:<16}{case.summary}" for case in file_cases.CASES)
     cases += f"\n  {file_cases.ALL:<16}all of the cases from {file_cases.CASES[0].name} on"
-    names = [*(case.name for case in CASES), *file_cases.NAMES]
+    cases += f"\n  {capture_cases.ALL:<16}each capture method on each source, or any of these:\n"
+    cases += textwrap.fill(
+        ", ".join(case.name for case in capture_cases.CASES),
+        initial_indent=" " * 18,
+        subsequent_indent=" " * 18,
+        break_on_hyphens=False,
+    )
+    names = [*(case.name for case in CASES), *file_cases.NAMES, *capture_cases.NAMES]
     parser = argparse.ArgumentParser(
         prog="./dev bench",
         description="Times loads from PostgreSQL beside a raw binary COPY of the same tables,\n"
@@ -49,6 +58,13 @@ def parse() -> argparse.Namespace:
         default=file_cases.FULL_SIZE,
         metavar="N",
         help=f"default: {file_cases.FULL_SIZE:,}; XML and xlsx get a tenth",
+    )
+    parser.add_argument(
+        "--capture-rows",
+        type=positive,
+        default=capture_cases.FULL_SIZE,
+        metavar="N",
+        help=f"default: {capture_cases.FULL_SIZE:,}; a backlog changes half of them",
     )
     parser.add_argument(
         "--repeat", type=positive, default=3, metavar="N", help="runs of each case (default: 3)"

@@ -1,26 +1,22 @@
 """A tidemark project over the shop: runs the binary, and reads the warehouse without it."""
 
 import json
-from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bench.process import Measurement, measure
 from bench.shop import Row
 
-PROJECTS = Path(__file__).parent / "projects"
-
 
 class Project:
-    """The concatenation of some files of projects/, in a folder of its own, not yet loaded."""
+    """A project file's text, in a folder of its own, not yet loaded."""
 
-    def __init__(self, parts: Sequence[str], binary: Path, parent: Path, source_url: str) -> None:
+    def __init__(self, text: str, binary: Path, folder: Path, source_url: str) -> None:
         self._binary = binary
         self._source_url = source_url
-        self._folder = parent / "-".join(parts)
+        self._folder = folder
         self._warehouse = self._folder / "warehouse.duckdb"
         self._folder.mkdir(parents=True, exist_ok=True)
-        text = "".join((PROJECTS / f"{part}.yml").read_text() for part in parts)
         (self._folder / "tidemark.yml").write_text(text)
         self.drop_warehouse()
 
@@ -28,10 +24,10 @@ class Project:
         self._warehouse.unlink(missing_ok=True)
         self._warehouse.with_suffix(".duckdb.wal").unlink(missing_ok=True)
 
-    def tidemark(self, command: str) -> Measurement:
+    def tidemark(self, *command: str, source_url: str | None = None) -> Measurement:
         return measure(
-            [str(self._binary), "-C", str(self._folder), "--format", "json", command],
-            variables={"SHOP_URL": self._source_url},
+            [str(self._binary), "-C", str(self._folder), "--format", "json", *command],
+            variables={"SHOP_URL": source_url or self._source_url},
         )
 
     def query(self, sql: str) -> list[Row]:

@@ -10,6 +10,8 @@ from bench.cases import Case, Workload
 from bench.project import Project
 from bench.shop import Shop
 
+PROJECTS = Path(__file__).parent / "projects"
+
 
 @dataclass(frozen=True)
 class Result:
@@ -57,7 +59,7 @@ class Runner:
 
     def _project(self, workload: Workload) -> Project:
         if workload not in self._projects:
-            self._projects[workload] = Project(
-                workload.parts, self._binary, self._folder, self._shop.url
-            )
+            text = "".join((PROJECTS / f"{part}.yml").read_text() for part in workload.parts)
+            folder = self._folder / "-".join(workload.parts)
+            self._projects[workload] = Project(text, self._binary, folder, self._shop.url)
         return self._projects[workload]

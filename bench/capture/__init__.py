@@ -1,0 +1,1 @@
+"""Times each capture method on each kind of source."""
