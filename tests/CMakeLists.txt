@@ -17,3 +17,7 @@ foreach(name copy_decoder project_file)
   endif()
   target_link_libraries(fuzz_${name} PRIVATE sources postgres)
 endforeach()
+
+add_library(scripted_odbc MODULE sources/scripted/driver.cc)
+target_link_libraries(scripted_odbc PRIVATE nlohmann_json::nlohmann_json)
+set_target_properties(scripted_odbc PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

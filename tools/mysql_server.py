@@ -48,7 +48,6 @@ class BinlogServer(ABC):
         self.settings: dict[str, str | None] = {
             "bind-address": LOOPBACK,
             "skip-name-resolve": "ON",
-            "performance-schema": "OFF",
             "character-set-server": "utf8mb4",
             "default-time-zone": "+00:00",
             "server-id": "1",

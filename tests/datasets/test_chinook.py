@@ -1,18 +1,28 @@
-"""Chinook, a music store, from SQLite into a star."""
+"""Chinook, a music store, from each kind of source into a star."""
 
+import re
 from pathlib import Path
 
 import pytest
 
 from tests.datasets.folders import data_set
+from tests.harness.capture import set_up
+from tests.harness.cells import on_cells
 from tests.harness.project import Project
-from tests.harness.sources import SqliteSource
+from tests.harness.sources import Source
+
+# The PostgreSQL edition has other names.
+KINDS = ["sqlite", "mysql", "mariadb", "odbc_mariadb", "odbc_sqlite"]
+pytestmark = on_cells("snapshot", "trigger", "log", kinds=KINDS)
 
 
 @pytest.fixture(autouse=True)
-def chinook(project: Project, sqlite: SqliteSource) -> None:
-    sqlite.execute((data_set("chinook") / "sqlite.sql").read_text(encoding="utf-8-sig"))
-    project.write(Path(__file__).with_name("chinook.yml").read_text())
+def chinook(project: Project, source: Source, method: str) -> None:
+    script = (data_set("chinook") / f"{source.system}.sql").read_text(encoding="utf-8-sig")
+    source.native(script.rpartition("USE `Chinook`;")[2].strip())
+    text = Path(__file__).with_name("chinook.yml").read_text()
+    project.write(re.sub(r"(from: store\.\w+)}", rf"\1, capture: {method}}}", text))
+    set_up(project, source, method)
     project.run("--now", "2026-01-01")
 
 
@@ -20,6 +30,7 @@ def sales_by(project: Project, group: str) -> dict[object, str]:
     return dict(project.tuples(f"SELECT {group}, sum(amount)::text FROM yearly_sales GROUP BY 1"))
 
 
+@pytest.mark.sampled
 def test_totals(project: Project) -> None:
     facts = project.tuples("SELECT count(*), sum(amount)::text FROM line_fact")
     assert facts == [(2240, "2328.60")]
@@ -36,14 +47,14 @@ def test_totals(project: Project) -> None:
     assert genres.items() <= sales_by(project, "Genre").items()
 
 
-def test_edits_show_up_as_versions(project: Project, sqlite: SqliteSource) -> None:
-    sqlite.execute("""
+def test_edits_show_up_as_versions(project: Project, source: Source) -> None:
+    source.native("""
         UPDATE Customer SET City = 'Lyon', Country = 'France', FirstName = 'Louis'
         WHERE CustomerId = 1;
         UPDATE Track SET UnitPrice = 1.29 WHERE TrackId = 1;
     """)
     project.run("--now", "2026-01-02")
-    sqlite.execute("""
+    source.native("""
         INSERT INTO Invoice (InvoiceId, CustomerId, InvoiceDate, Total)
         VALUES (413, 1, '2026-01-02 10:00:00', 2.58);
         INSERT INTO InvoiceLine VALUES (2241, 413, 1, 1.29, 2);

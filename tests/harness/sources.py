@@ -42,6 +42,11 @@ class Source(ABC):
     def execute(self, sql: str) -> None:
         self._main.execute(sql)
 
+    def commit_each(self, statements: str) -> None:
+        """Given several statements at once, PostgreSQL would make one transaction of them."""
+        for statement in statements.strip().rstrip(";").split(";"):
+            self.execute(statement)
+
     def native(self, sql: str) -> None:
         self._main.native(sql)
 

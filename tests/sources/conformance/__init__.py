@@ -1,0 +1,1 @@
+"""One suite for every kind of source with each of its capture methods."""
