@@ -8,7 +8,7 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE sources postgres warehouse GTest::gtest_main)
 
 # Without libFuzzer they are only compiled, so that they cannot rot.
-foreach(name copy_decoder project_file)
+foreach(name binlog copy_decoder pgoutput project_file)
   if(TIDEMARK_FUZZ)
     add_executable(fuzz_${name} fuzz/${name}.cc)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

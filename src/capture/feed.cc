@@ -41,12 +41,8 @@ void require_same_source(const Feed& feed) {
   state.progress = progress;
 }
 
-/// Gives the column a type that holds the value, so that reading can start again.
 void widen(const Feed& feed, const Misfit& misfit) {
-  Columns columns = feed.selection.columns();
-  Column& column = *std::ranges::find(columns, misfit.name, &Column::name);
-  const Type wide = wider(column.type, misfit.needed);
-  column.type = wide == column.type ? Type{} : wide;
+  const Column& column = feed.selection.widen(misfit);
   if (column.type.kind == Kind::Text) {
     const bool has_history =
         !feed.store.journal().empty() && !contains(feed.store.unfilled(), column.name);
@@ -59,7 +55,6 @@ void widen(const Feed& feed, const Misfit& misfit) {
     }
     feed.progress.notice(fmt::format("{}, so it is kept as text", misfit.what()));
   }
-  feed.selection.read_as(std::move(columns));
 }
 
 void capture_once(const Feed& feed, SourceView& view) {

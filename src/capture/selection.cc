@@ -112,6 +112,13 @@ std::size_t Selection::index_of(const Word& name) const {
                    suggest(name.text, names_of(columns_)));
 }
 
+const Column& Selection::widen(const Misfit& misfit) {
+  Column& column = *std::ranges::find(columns_, misfit.name, &Column::name);
+  const Type wide = wider(column.type, misfit.needed);
+  column.type = wide == column.type ? Type{} : wide;
+  return column;
+}
+
 Names Selection::key() const {
   Names key;
   for (const std::size_t index : key_) key.push_back(columns_[index].name);

@@ -21,6 +21,8 @@ class Selection {
   /// Under the feed's names, and with the types in which they are read.
   [[nodiscard]] const Columns& columns() const { return columns_; }
   void read_as(Columns columns) { columns_ = std::move(columns); }
+  /// Gives the column a type that holds the value, so that reading can start again.
+  const Column& widen(const Misfit& misfit);
 
   /// Empty for a bag.
   [[nodiscard]] Names key() const;

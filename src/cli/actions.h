@@ -23,6 +23,7 @@ struct Arguments {
   Names key;
   bool raw = false;
   bool apply = false;
+  bool yes = false;
   std::string file;
   std::int64_t count = 5;
   serve::Options serving;
@@ -46,6 +47,9 @@ ExitStatus jobs(const Project& project, const Arguments& arguments);
 ExitStatus run_server(const Project& project, const Arguments& arguments);
 ExitStatus setup(const Project& project, const Arguments& arguments);
 ExitStatus teardown(const Project& project, const Arguments& arguments);
+ExitStatus undo(const Project& project, const Arguments& arguments);
+ExitStatus forget(const Project& project, const Arguments& arguments);
+ExitStatus drop(const Project& project, const Arguments& arguments);
 ExitStatus status(const Project& project, const Arguments& arguments);
 ExitStatus sql(const Project& project, const Arguments& arguments);
 ExitStatus history(const Project& project, const Arguments& arguments);

@@ -42,6 +42,7 @@ class CommandLine {
     add_steps_and_time(command(
         "verify", "Compare feeds with their sources, and the rest with a recomputation", verify));
     add_steps_and_time(command("rebuild", "Recompute from the captured history", rebuild));
+    add_amending_commands();
     command("setup", "Print the SQL that lets sources record their changes", setup)
         .add_flag("--apply", arguments_.apply, "Run it too");
     command("teardown", "Print the SQL that takes away what setup made", teardown)
@@ -103,6 +104,21 @@ class CommandLine {
         ->type_name("NAME");
     // The server's children are given their project, and must not read the file.
     errand_ = app_.add_subcommand(std::string(serve::kErrandCommand))->group("");
+  }
+
+  void add_amending_commands() {
+    const auto asking = [&](const char* name, const char* description, Action action,
+                            const char* subject) -> CLI::App& {
+      CLI::App& added = command(name, description, action);
+      added.add_option(subject, arguments_.subject)->required();
+      added.add_flag("--yes", arguments_.yes, "Do not ask");
+      return added;
+    };
+    asking("undo", "Take back a run and all later ones", undo, "RUN");
+    asking("forget", "Erase the personal columns of a row, everywhere and for good", forget, "FEED")
+        .add_option("KEY", arguments_.key, "A value for each column of its key")
+        ->required();
+    asking("drop", "Remove a step that the project no longer has", drop, "NAME");
   }
 
   void add_steps_and_time(CLI::App& command) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/format.h"
 #include "model/rejects.h"
@@ -54,6 +55,11 @@ const State* Standings::find(const std::string& step) const {
   return found != nullptr && found->state ? &*found->state : nullptr;
 }
 
+Names Standings::names() const {
+  return tasks_ | std::views::values | std::views::transform(&Task::name) |
+         std::ranges::to<Names>();
+}
+
 Ledger::Ledger(Warehouse& db, const Project& project) : db_(db), project_(project) {
   Rows rows;
   try {
@@ -64,7 +70,7 @@ Ledger::Ledger(Warehouse& db, const Project& project) : db_(db), project_(projec
            CROSS JOIN (SELECT max(run) AS last_number, {} AS last_time,
                               bool_or(status = 'running') AS unfinished FROM _tidemark.runs) r
            LEFT JOIN _tidemark.tasks ON TRUE)",
-            db.dialect().micros("max(run_at)"))),
+            db.dialect().micros(fmt::format("max(CASE WHEN status <> '{}' THEN run_at END)", kUndone)))),
         Zone{});
   } catch (const InvalidSql&) {
     if (is_set_up(db)) throw;
@@ -194,12 +200,39 @@ void Ledger::end_run(const Outcomes& outcomes, bool interrupted) {
     total += outcome.counts;
     if (outcome.status == Status::Failed) failures.push_back(outcome.summary());
   }
+  prune();
   const char* status = failures.empty() ? "ok" : "failed";
   store_entries();
   store_run(fmt::format("{}, '{}', {}, {}, {}, {}", sql::literal(clock_now()),
                         interrupted ? "interrupted" : status, total.added, total.changed,
                         total.deleted,
                         failures.empty() ? "NULL" : sql::literal(join(failures, "\n"))));
+}
+
+Names Ledger::left_over() const {
+  Names names = standings.names();
+  for (const Step& step : project_.steps) names = without(std::move(names), {step.name.text});
+  return names;
+}
+
+void Ledger::mark_undone(std::int64_t first_run) {
+  db_.execute(
+      fmt::format("UPDATE _tidemark.runs SET status = '{}' WHERE run >= {}", kUndone, first_run));
+  db_.execute(fmt::format("UPDATE _tidemark.steps SET state = NULL WHERE run >= {}", first_run));
+}
+
+/// Of older runs, only each step's last state stays, for an undo of the oldest run that is kept.
+void Ledger::prune() {
+  constexpr std::int64_t kRunsKept = 10'000;
+  constexpr std::int64_t kRunsBetween = 100;
+  if (last_run_ <= kRunsKept || last_run_ % kRunsBetween != 0) return;
+  const std::int64_t last_to_go = last_run_ - kRunsKept;
+  db_.execute(fmt::format("DELETE FROM _tidemark.runs WHERE run <= {}", last_to_go));
+  db_.execute(
+      fmt::format("DELETE FROM _tidemark.steps WHERE run <= {0} AND (name, run) NOT IN ("
+                  "SELECT name, max(run) FROM _tidemark.steps WHERE run <= {0} AND state IS NOT "
+                  "NULL GROUP BY name)",
+                  last_to_go));
 }
 
 void Ledger::set_paused(const Step& step, bool paused) {

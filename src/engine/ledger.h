@@ -10,6 +10,8 @@
 
 namespace tidemark {
 
+inline constexpr std::string_view kUndone = "undone";
+
 /// Where each step stands, as the warehouse has it or as a rehearsal imagines it.
 class Standings final : public States {
  public:
@@ -23,6 +25,7 @@ class Standings final : public States {
   [[nodiscard]] const State* find(const std::string& step) const override;
   /// Null for a step that the warehouse has never heard of.
   [[nodiscard]] const Task* task(const std::string& step) const;
+  [[nodiscard]] Names names() const;
   Task& operator[](const std::string& step) { return tasks_[fold_case(step)]; }
 
  private:
@@ -43,6 +46,9 @@ class Ledger {
   [[nodiscard]] bool is_prepared() const { return prepared_; }
 
   [[nodiscard]] std::int64_t next_run() const { return last_run_ + 1; }
+  [[nodiscard]] Instant last_run_at() const { return last_run_at_; }
+  /// The steps that the warehouse has, and the project no longer.
+  [[nodiscard]] Names left_over() const;
   /// The run time: `wanted`, which must lie between the last run's and the clock's, or the clock's.
   [[nodiscard]] Instant run_time(std::optional<Instant> wanted) const;
 
@@ -51,6 +57,7 @@ class Ledger {
   void record(const Outcome& outcome, const State* state);
   void end_run(const Outcomes& outcomes, bool interrupted);
 
+  void mark_undone(std::int64_t first_run);
   void set_paused(const Step& step, bool paused);
 
  private:
@@ -72,6 +79,8 @@ class Ledger {
   [[nodiscard]] std::string task_row(const Outcome& outcome, const State* state) const;
   void store_run(std::string_view closing);
   void store_entries();
+
+  void prune();
 
   Warehouse& db_;
   const Project& project_;

@@ -7,6 +7,7 @@
 #include "engine/format.h"
 #include "engine/ledger.h"
 #include "files/input.h"
+#include "model/forgotten.h"
 #include "model/rejects.h"
 #include "sql/sql.h"
 
@@ -49,7 +50,10 @@ Report status(const Project& project, Progress& progress) {
         found != known.end() ? *found
                              : Row{Cell::of(step.name.text), Cell::of(step.kind), Cell::of("new")});
     report.rows.back().resize(report.columns.size());
+    if (found != known.end()) known.erase(found);
   }
+  for (Row& row : known) row[2] = Cell::of("left over");
+  report.rows.append_range(known);
   return report;
 }
 
@@ -66,21 +70,10 @@ Report history(const Project& project, const std::string& name, const Names& key
     throw Error(Fault::Usage, name + " keeps no history by key",
                 "Name a dimension, or a feed or table with a key.");
   }
-  if (key.size() != state->key.size()) {
-    throw Error(Fault::Usage, fmt::format("the key of {} is ({})", name, join(state->key)),
-                "Give one value for each of its columns.");
-  }
-
-  const Dialect& dialect = db->dialect();
-  Names conditions;
-  for (std::size_t i = 0; const Column& column : pick(state->columns, state->key)) {
-    conditions.push_back(sql::quote(column.name) + " = " +
-                         dialect.try_cast(sql::literal(key[i++]), column.type));
-  }
-  const Stream rows = db->query(
-      fmt::format("SELECT * FROM {}{} WHERE {} ORDER BY {}", dimension == nullptr ? "changes." : "",
-                  sql::quote(step.name.text), join(conditions, " AND "),
-                  dimension == nullptr ? "_at, _run" : sql::quote(state->dimension.valid_from)));
+  const Stream rows = db->query(fmt::format(
+      "SELECT * FROM {}{} WHERE {} ORDER BY {}", dimension == nullptr ? "changes." : "",
+      sql::quote(step.name.text), has_key(db->dialect(), pick(state->columns, state->key), key),
+      dimension == nullptr ? "_at, _run" : sql::quote(state->dimension.valid_from)));
   Report report{.columns = names_of(rows->columns()), .rows = to_rows(*rows, project.zone)};
   if (report.rows.empty()) {
     throw Error(Fault::Data, fmt::format("{} has nothing with the key {}", name, join(key)),

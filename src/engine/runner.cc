@@ -8,7 +8,9 @@
 #include "base/interrupt.h"
 #include "capture/files/file_feed.h"
 #include "capture/files/push_feed.h"
+#include "capture/import.h"
 #include "capture/recorded/follow.h"
+#include "engine/aftercare.h"
 #include "engine/transaction.h"
 #include "exports/export.h"
 #include "model/rejects.h"
@@ -115,6 +117,8 @@ void Runner::run_step(Work& work, const std::function<void()>& commit) {
           if (spec.pushed) return capture_pushes(work, spec, progress_, commit);
           capture_files(work, spec, progress_);
         } else {
+          if constexpr (std::is_same_v<Spec, DimensionSpec>)
+            import_history(work, spec, real, progress_);
           update(work, spec);
         }
       },
@@ -226,10 +230,26 @@ void Runner::perform_turn(const Turn& turn) {
   if (outcome.status != Status::Ok) record_setback(outcome, rejects.get());
 }
 
+/// Unlike a turn, it leaves the step's positions where they are.
+void Runner::amend(const Step& step, const std::function<void(Work&)>& edit) {
+  const std::string& name = step.name.text;
+  Work work(db_, project_, step, ledger_.standings, schedule_.orders,
+            *ledger_.standings.find(name));
+  edit(work);
+  work.drop_temps();
+  Outcome& outcome = outcome_of(step);
+  outcome.counts = work.counts;
+  outcome.rejected = work.state.rejects;
+  ledger_.record(outcome, &work.state);
+  ledger_.standings[name].state = work.state;
+}
+
 Outcomes Runner::perform(const std::string& command) {
   Transaction opening(db_);
   ledger_.prepare();
+  if (schedule_.undoes_from) ledger_.mark_undone(*schedule_.undoes_from);
   ledger_.begin_run(command, schedule_.orders.now);
+  for (const auto& [step, edit] : schedule_.amendments) amend(*step, edit);
   opening.commit();
   const auto close = [&](bool interrupted) {
     view_.reset();
@@ -245,6 +265,7 @@ Outcomes Runner::perform(const std::string& command) {
   }
   close(false);
   acknowledge_sources();
+  finish_up(db_, project_, ledger_.standings, progress_);
   return std::move(outcomes_);
 }
 

@@ -28,6 +28,10 @@ struct Schedule {
   CaptureOptions capture;
   /// If set, feeds get their columns but no rows, and these are their real states.
   const States* shapes_only = nullptr;
+  /// Edits of what steps hold. They are committed all together, before the first turn.
+  std::map<const Step*, std::function<void(Work&)>> amendments;
+  /// This run and all later ones count as undone from then on.
+  std::optional<std::int64_t> undoes_from;
 };
 
 /// Takes the turns of a schedule in order. A step that fails takes those that read it with it,
@@ -54,6 +58,7 @@ class Runner {
   void perform_turn(const Turn& turn);
   void commit_turn(const Turn& turn, Outcome& outcome);
   void acknowledge_sources();
+  void amend(const Step& step, const std::function<void(Work&)>& edit);
   void record_setback(const Outcome& outcome, RowStream* rejects);
   bool rehearse_turns(std::map<const Turn*, Outcome>& failures);
 

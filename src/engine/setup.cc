@@ -58,6 +58,7 @@ Report status_with_retention(const Project& project, Progress& progress) {
   for (const auto& [step, row] : std::views::zip(project.steps, report.rows)) {
     row.append_range(Row{cell_of(retained[&step].bytes), cell_of(retained[&step].rows)});
   }
+  for (Row& row : report.rows) row.resize(report.columns.size());
   return report;
 }
 

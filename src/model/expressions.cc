@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sql/sql.h"
+#include "sql/tokens.h"
 
 namespace tidemark {
 namespace {
@@ -28,6 +29,17 @@ Type type_of(Work& work, const Word& expression, const Names& items, const Colum
     throw expression.error(
         fmt::format("`{}` is not valid in {}: {}", expression.text, work.name(), error.what()),
         "Write it in the warehouse's SQL, over the columns of " + owner + ".");
+  }
+}
+
+/// Only the rows that changed are computed again, so it would see some of the rows.
+void refuse_windows(const Word& expression) {
+  const sql::Tokens tokens(expression.text);
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    if (!tokens[at - 1].is(")") || !tokens[at].is("OVER")) continue;
+    throw expression.error(
+        fmt::format("`{}` has a window, which looks at other rows", expression.text),
+        "Compute it in a table with `sql`.");
   }
 }
 
@@ -58,6 +70,7 @@ std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Col
       const Column column = name.column(available, owner);
       bound.push_back({.column = column, .sql = sql::quote(column.name)});
     } else {
+      refuse_windows(*expression);
       const Column* renamed = find_column(available, expression->text);
       Computed computed{
           .column = {.name = name.text, .zone = zone_of(work, *expression, available)},
@@ -95,6 +108,19 @@ std::string as_of(const Work& work, const std::optional<Column>& time) {
                      sql::literal(kBeginning), last);
 }
 
+void require_times(Work& work, const std::string& rows, const Column& time, const Names& key) {
+  if (!time.type.is(Kind::Text)) return;
+  const std::string value = sql::quote(time.name);
+  const Rows found = work.rows(fmt::format(
+      "SELECT {}{} FROM {} r WHERE {} IS NOT NULL AND {} IS NULL LIMIT 1", sql::leading(key), value,
+      rows, value, work.dialect.instant(value, time, DayEdge::Start)));
+  if (found.empty()) return;
+  throw Error(Fault::Data,
+              fmt::format("'{}' is {} in the row with {}, which is not a time", time.name,
+                          found[0].back().shown(), label(key, found[0])),
+              "Mend that row. A time is written like 2025-03-01 08:00.");
+}
+
 std::string roughly_between(const Column& time, Instant from, Instant to) {
   if (!time.type.is_time()) return "TRUE";
   const auto bound = [&](Instant instant, int days_of_slack) {
@@ -108,15 +134,15 @@ std::string roughly_between(const Column& time, Instant from, Instant to) {
   return "(" + join(bounds, " AND ") + ")";
 }
 
-std::string comparable(const Work& work, const std::string& value, const Type& type,
+std::string comparable(const Dialect& dialect, const std::string& value, const Type& type,
                        const Type& key) {
   const bool is_inexact = type.is_float() && !key.is_float();
   if (type == key || (type.is_number() && key.is_number() && !is_inexact)) return value;
-  std::string converted = work.dialect.try_cast(value, key);
+  std::string converted = dialect.try_cast(value, key);
   if (!key.is_number()) return converted;
   // A cast would round '6.6' to 7.
   return fmt::format("CASE WHEN {0} = {1} THEN {0} END", converted,
-                     work.dialect.try_cast(value, {.kind = Kind::Double}));
+                     dialect.try_cast(value, {.kind = Kind::Double}));
 }
 
 std::string differ(const Columns& columns, std::string_view left, std::string_view right) {

@@ -37,12 +37,17 @@ std::string bind_condition(Work& work, const Word& condition, const Columns& ava
 /// time at all after everything.
 std::string as_of(const Work& work, const std::optional<Column>& time);
 
+/// Text that spells no time counts as NULL, so that a mistake which is mended, but stays in the
+/// history, stops nothing. This fails if one of `rows` has such text in `time`, and names its
+/// `key`.
+void require_times(Work& work, const std::string& rows, const Column& time, const Names& key);
+
 /// A condition that is true for at least the times in [from, to], and lets the warehouse skip
 /// the rest without converting them.
 std::string roughly_between(const Column& time, Instant from, Instant to);
 
 /// `value` in a type that compares with `key`; NULL if it can equal no such key.
-std::string comparable(const Work& work, const std::string& value, const Type& type,
+std::string comparable(const Dialect& dialect, const std::string& value, const Type& type,
                        const Type& key);
 
 /// Whether any of `columns` differs between two rows, whose values the patterns give.

@@ -86,7 +86,8 @@ class FactUpdate {
     Names values;
     for (std::size_t i = 0; i < key.size(); ++i) {
       const Column& column = lookup.columns[i];
-      values.push_back(comparable(work_, sql::quote(column.name), column.type, key[i].type));
+      values.push_back(
+          comparable(work_.dialect, sql::quote(column.name), column.type, key[i].type));
     }
     return values;
   }
@@ -104,8 +105,19 @@ class FactUpdate {
         .of(sql::quote(lookup.name()));
   }
 
+  void require_readable_times(const std::string& rows) {
+    Columns times;
+    for (const Lookup& lookup : lookups_) {
+      const bool is_timeless = !lookup.is_calendar() && !lookup.dimension->dimension.versioned;
+      const auto time = lookup.is_calendar() ? lookup.columns.front() : lookup.time;
+      if (time && !is_timeless && !std::ranges::contains(times, *time)) times.push_back(*time);
+    }
+    for (const Column& time : times) require_times(work_, rows, time, key_);
+  }
+
   /// The facts that `rows` of the input give.
   std::string facts(const std::string& rows) {
+    require_readable_times(rows);
     Names inner{sql::list(names_of(leading_))};
     Names outer{sql::list(names_of(leading_), "r.{0}")};
     std::string joins;

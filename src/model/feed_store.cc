@@ -6,6 +6,7 @@
 
 #include "model/differences.h"
 #include "model/feed_shape.h"
+#include "model/forgotten.h"
 #include "model/replay.h"
 #include "sql/sql.h"
 
@@ -31,6 +32,15 @@ void FeedStore::conform(const Columns& columns, const Names& key) {
   }
   state_.journal.changed_at =
       rules_.changed_at ? rules_.changed_at->time_column(columns, work_.name()).name : "";
+  for (const Word& name : rules_.personal) {
+    if (contains(names_of(state_.journal.retired + state_.columns), name.text) &&
+        !contains(key, name.text))
+      continue;
+    if (!contains(key, name.column(columns, work_.name()).name)) continue;
+    throw name.error(fmt::format("'{}' is part of the key of {}, so it cannot be erased", name.text,
+                                 work_.name()),
+                     "Take it out of `personal`, or choose another `key`.");
+  }
   reshape_journal(work_, columns, key);
 }
 
@@ -46,11 +56,17 @@ std::string FeedStore::stamp() const {
                      sql::literal(kBeginning));
 }
 
+void FeedStore::require_stamps(const std::string& rows) const {
+  const Column* column = find_column(state_.columns, state_.journal.changed_at);
+  if (column != nullptr) require_times(work_, rows, *column, state_.key);
+}
+
 std::string FeedStore::marked() const {
   return fmt::format("coalesce({}, FALSE)", deleted_when_.value_or("FALSE"));
 }
 
 void FeedStore::fill(Stream rows, bool key_is_certain) {
+  if (!state_.journal.forgotten.empty()) return merge({.rows = work_.temp(*rows)});
   const Stream numbered_rows = numbered(std::move(rows), "_seq", next_position(work_));
   const std::int64_t count = work_.db.ingest(
       journal_target(work_),
@@ -62,6 +78,7 @@ void FeedStore::fill(Stream rows, bool key_is_certain) {
   if (!key_is_certain && !state_.is_bag()) {
     refuse_bad_keys(work_.rows(bad_keys(journal_.table(), state_.key)), state_.key);
   }
+  require_stamps(journal_.table());
   state_.head += count;
   state_.rows =
       deleted_when_
@@ -147,7 +164,7 @@ std::string FeedStore::absent_changes(const std::string& rows, const std::string
 void FeedStore::merge(const Delivery& delivery) {
   if (delivery.rows.rows == 0 && !delivery.covers) return;
   if (!journal_.empty()) journal_.prepare_search(work_.db);
-  std::string rows = delivery.rows.probe;
+  std::string rows = without_forgotten(work_, delivery.rows).probe;
   if (state_.is_bag()) {
     const std::string taken =
         fmt::format("(SELECT * FROM {} r WHERE NOT {})", rows, delivery.deferred);
@@ -158,6 +175,7 @@ void FeedStore::merge(const Delivery& delivery) {
   } else {
     refuse_bad_keys(work_.rows(bad_keys(rows, state_.key)), state_.key);
   }
+  require_stamps(rows);
   std::string changes = present_changes(rows, delivery);
   if (delivery.covers && delivery.may_delete) changes += absent_changes(rows, *delivery.covers);
   deleted_ += apply(work_.temp(changes), state_.key).deleted;
@@ -168,7 +186,7 @@ void FeedStore::replay(const Temp& events, bool truncates) {
   if (!journal_.empty()) journal_.prepare_search(work_.db);
   const bool stamped = rules_.dated_at_previous_run || rules_.changed_at;
   const Temp changes =
-      replayed_changes(work_, {.events = events,
+      replayed_changes(work_, {.events = without_forgotten(work_, events),
                                .truncates = truncates,
                                .keeps_vanished = rules_.deletes == ChangeRules::Deletes::Keep,
                                .marked = deleted_when_ ? std::optional(marked()) : std::nullopt,
@@ -230,7 +248,8 @@ Names FeedStore::unfilled() const {
   return names;
 }
 
-void FeedStore::backfill(const Temp& rows, bool more_to_come) {
+void FeedStore::backfill(const Temp& read, bool more_to_come) {
+  const Temp rows = without_forgotten(work_, read);
   const Names columns = unfilled();
   Names assignments;
   for (const std::string& column : columns) {

@@ -42,9 +42,9 @@ class FeedStore {
 
   /// The columns whose first values backfill() is waiting for.
   [[nodiscard]] Names unfilled() const;
-  /// Gives them their values from all of the source's `rows`, back to the beginning.
+  /// Gives them their values from all rows of the source, back to the beginning.
   /// With `more_to_come`, they go on waiting for the rest of the rows.
-  void backfill(const Temp& rows, bool more_to_come = false);
+  void backfill(const Temp& read, bool more_to_come = false);
 
   /// The next deliveries show the source as of that time, which dates their deletes too.
   void date_changes(Instant at) { as_of_ = std::clamp(at, kBeginning, work_.orders.now); }
@@ -54,6 +54,7 @@ class FeedStore {
 
  private:
   [[nodiscard]] std::string stamp() const;
+  void require_stamps(const std::string& rows) const;
   [[nodiscard]] std::string marked() const;
   [[nodiscard]] std::string number_rows(const std::string& rows, const Names& by,
                                         const std::string& among) const;

@@ -24,9 +24,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Storage, {{Storage::Captured, "captured"},
 // A field that an older release did not write keeps its default.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Column, name, type, zone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(JournalState, base, superseded, changed_at, retired,
-                                                unfilled)
+                                                unfilled, forgotten, forgotten_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DimensionState, surrogate_key, valid_from, valid_to,
-                                                versioned, last_key, due)
+                                                versioned, last_key, imported, due)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FactState, time, dimensions, complete)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WatermarkState, stamp, floor, through, version,
                                                 claim, claim_writers, reconciled_at)

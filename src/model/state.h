@@ -35,6 +35,9 @@ struct JournalState {
   Columns retired;  ///< No longer read, but part of the history.
   /// For new and retired columns: the position after which changes lack their value.
   std::map<std::string, std::int64_t> unfilled;
+  // See model/forgotten.h: the columns that are erased, and those that tell in which rows.
+  Names forgotten;
+  Names forgotten_by;
 };
 
 struct DimensionState {
@@ -43,6 +46,7 @@ struct DimensionState {
   std::string valid_to;
   bool versioned = false;
   std::int64_t last_key = 0;
+  Names imported;                ///< The input's columns that an imported history has.
   std::int64_t due = kInfinity;  ///< When the next future version comes into force.
 };
 

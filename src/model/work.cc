@@ -115,8 +115,12 @@ std::string Work::nulls(const Columns& columns) const {
   return join(parts);
 }
 
-void Work::conclude() {
+void Work::drop_temps() {
   for (const std::string& table : std::exchange(temps_, {})) db.execute("DROP TABLE " + table);
+}
+
+void Work::conclude() {
+  drop_temps();
   state.definition = step.definition;
   state.run_at = micros(orders.now);
   state.positions.clear();

@@ -112,6 +112,7 @@ class Work {
 
   /// Brings `state` up to date with what has been done, and drops the temporary tables.
   void conclude();
+  void drop_temps();
 
  private:
   [[nodiscard]] std::string definitions(const Columns& columns) const;

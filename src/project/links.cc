@@ -62,7 +62,11 @@ class Linker {
     }
   }
 
-  void operator()(DimensionSpec& dimension) const { link(dimension.from, {"feed", "table"}); }
+  void operator()(DimensionSpec& dimension) const {
+    link(dimension.from, {"feed", "table"});
+    if (dimension.import)
+      dimension.import->table.source.text = source(dimension.import->table.source, false).name.text;
+  }
   void operator()(CalendarSpec& /*calendar*/) const {}
 
   void operator()(FactSpec& fact) const {

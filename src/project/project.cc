@@ -75,6 +75,17 @@ WarehouseSpec read_warehouse(const Yaml& root, const std::filesystem::path& fold
                    "trino://USER@HOST:PORT/CATALOG/SCHEMA.");
 }
 
+std::filesystem::path read_publish(const Word& file, const Project& project) {
+  const auto place = [](const std::filesystem::path& path) {
+    return weakly_canonical(absolute(path));
+  };
+  if (!file.text.contains("://") &&
+      place(project.folder / file.text) != place(project.warehouse.location)) {
+    return project.folder / file.text;
+  }
+  throw file.error("`publish` needs a file of its own", "Write a path, such as bi.duckdb.");
+}
+
 struct Section {
   std::string_view kind;
   Step (*read)(const Yaml&);
@@ -115,10 +126,11 @@ const Step& Project::step(const Word& name) const {
 
 Project parse_project(std::string_view text, const std::filesystem::path& folder) {
   const Yaml root = Yaml::parse(text);
-  root.allow({"warehouse", "timezone", "memory", "sources", "feeds", "tables", "dimensions",
+  root.allow({"warehouse", "publish", "timezone", "memory", "sources", "feeds", "tables", "dimensions",
               "facts", "rollups", "exports", "jobs", "mail"});
   Project project{
       .folder = folder, .warehouse = read_warehouse(root, folder), .zone = read_zone(root, Zone{})};
+  if (const auto file = root.word("publish")) project.publish = read_publish(*file, project);
   if (const auto memory = root.word("memory")) project.memory_bytes = read_memory(*memory);
   if (const Yaml* sources = root.find("sources")) {
     for (const Yaml& entry : sources->entries()) {

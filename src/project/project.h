@@ -148,6 +148,14 @@ struct Bookkeeping {
   std::string is_inferred = "is_inferred";
 };
 
+/// A type 2 table of another warehouse.
+struct ImportSpec {
+  FeedSpec table;
+  Word effective;
+  std::optional<Word> expires;
+  std::optional<Word> surrogate_key;
+};
+
 struct DimensionSpec {
   Word from;
   Word surrogate_key;
@@ -159,6 +167,7 @@ struct DimensionSpec {
   Pairs previous;
   Pairs current;
   Bookkeeping names;
+  std::optional<ImportSpec> import;
 };
 
 struct CalendarSpec {

@@ -45,28 +45,6 @@ Names split_path(std::string_view path) {
   return parts;
 }
 
-void read_origin(const Yaml& entry, FeedSpec& feed) {
-  const auto from = entry.word("from");
-  const bool is_query = entry.find("query") != nullptr;
-  if (from.has_value() == is_query || (from && entry.find("source") != nullptr)) {
-    throw entry.key().error(
-        fmt::format("feed {} must read one table, one query or files", entry.key().text),
-        "Give `from: SOURCE.TABLE`, or `source` and `query`, or `files`.");
-  }
-  if (!from) {
-    feed.source = entry.need("source").word();
-    feed.query = entry.need("query").word().text;
-    return;
-  }
-  const Names path = split_path(from->text);
-  if (path.size() < 2 || path.size() > 3 || contains(path, "")) {
-    throw from->error(fmt::format("'{}' does not name a table of a source", from->text),
-                      "Write SOURCE.TABLE or SOURCE.SCHEMA.TABLE.");
-  }
-  feed.source = {.text = path.front(), .line = from->line};
-  feed.table.assign(path.begin() + 1, path.end());
-}
-
 void read_capture(const Yaml& entry, FeedSpec& feed) {
   if (const auto capture = entry.word("capture")) {
     feed.capture =
@@ -123,12 +101,35 @@ Step read_sql_table(const Yaml& entry) {
 
 std::string_view name_of(Capture method) { return kMethods.at(std::to_underlying(method)); }
 
-Names rule_keys() { return {"key", "changed_at", "deletes", "deleted_when"}; }
+void read_origin(const Yaml& entry, FeedSpec& feed) {
+  const auto from = entry.word("from");
+  const bool is_query = entry.find("query") != nullptr;
+  if (from.has_value() == is_query || (from && entry.find("source") != nullptr)) {
+    throw entry.key().error(
+        fmt::format("feed {} must read one table, one query or files", entry.key().text),
+        "Give `from: SOURCE.TABLE`, or `source` and `query`, or `files`.");
+  }
+  if (!from) {
+    feed.source = entry.need("source").word();
+    feed.query = entry.need("query").word().text;
+    return;
+  }
+  const Names path = split_path(from->text);
+  if (path.size() < 2 || path.size() > 3 || contains(path, "")) {
+    throw from->error(fmt::format("'{}' does not name a table of a source", from->text),
+                      "Write SOURCE.TABLE or SOURCE.SCHEMA.TABLE.");
+  }
+  feed.source = {.text = path.front(), .line = from->line};
+  feed.table.assign(path.begin() + 1, path.end());
+}
+
+Names rule_keys() { return {"key", "changed_at", "deletes", "deleted_when", "personal"}; }
 
 ChangeRules read_rules(const Yaml& entry) {
   ChangeRules rules{.key = entry.words("key"),
                     .changed_at = entry.word("changed_at"),
-                    .deleted_when = entry.word("deleted_when")};
+                    .deleted_when = entry.word("deleted_when"),
+                    .personal = entry.words("personal")};
   if (rules.changed_at && rules.changed_at->text == "previous_run") {
     rules.changed_at.reset();
     rules.dated_at_previous_run = true;

@@ -47,6 +47,18 @@ Bookkeeping read_names(const Yaml& entry) {
   return names;
 }
 
+ImportSpec read_import(const Yaml& entry) {
+  entry.allow(
+      {"from", "source", "query", "where", "rename", "effective", "expires", "surrogate_key"});
+  ImportSpec import{.table = {.where = entry.word("where").value_or(Word{}).text,
+                              .rename = entry.pairs("rename")},
+                    .effective = entry.need("effective").word(),
+                    .expires = entry.word("expires"),
+                    .surrogate_key = entry.word("surrogate_key")};
+  read_origin(entry, import.table);
+  return import;
+}
+
 Word part_of(const Word& whole, std::string_view part) {
   part = trim(part);
   if (part.size() > 2 && part.starts_with('"') && part.ends_with('"')) {
@@ -79,7 +91,7 @@ Role read_role(const Pair& entry) {
 Step read_dimension(const Yaml& entry) {
   if (entry.find("calendar") != nullptr) return read_calendar(entry);
   entry.allow({"from", "surrogate_key", "key", "effective", "history", "overwrite", "fixed",
-               "previous", "current", "names", "calendar"});
+               "previous", "current", "names", "calendar", "import"});
   DimensionSpec dimension{.from = entry.need("from").word(),
                           .surrogate_key = read_surrogate_key(entry),
                           .key = entry.words("key"),
@@ -90,6 +102,7 @@ Step read_dimension(const Yaml& entry) {
                           .previous = entry.pairs("previous"),
                           .current = entry.pairs("current"),
                           .names = read_names(entry)};
+  if (const Yaml* import = entry.find("import")) dimension.import = read_import(*import);
   Names listed;
   for (const Words* list : {&dimension.history, &dimension.overwrite, &dimension.fixed}) {
     for (const Word& column : *list) {

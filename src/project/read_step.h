@@ -20,6 +20,8 @@ std::shared_ptr<const Automation> read_automation(const Yaml& root, const Projec
 
 // Parts that several kinds of entry have.
 Zone read_zone(const Yaml& owner, const Zone& fallback);
+/// Reads `from`, or `source` and `query`.
+void read_origin(const Yaml& entry, FeedSpec& feed);
 Names rule_keys();
 ChangeRules read_rules(const Yaml& entry);
 RejectLimit read_reject_limit(const Yaml& entry);

@@ -82,7 +82,7 @@ std::string Dialect::at_time(const std::string& date, std::string_view time) con
 }
 
 std::string Dialect::parsed(const std::string& text, Kind kind) const {
-  return fmt::format("CAST({} AS {})", text, type_name({.kind = kind}));
+  return try_cast(text, {.kind = kind});
 }
 
 std::string Dialect::matches(const std::string& text, std::string_view pattern) const {

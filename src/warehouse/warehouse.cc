@@ -24,7 +24,8 @@ void wait_for_turn(const std::string& warehouse, Progress& progress,
       progress.notice(fmt::format("waiting up to 30 s for {}, held by {}", warehouse, *holder));
     if (std::chrono::steady_clock::now() > deadline) {
       throw Error(Fault::Warehouse, fmt::format("{} is still held by {}", warehouse, *holder),
-                  "Wait for that program to finish, or close it.");
+                  "Wait for that program to finish, or close it. A BI tool can keep a copy open "
+                  "instead: add `publish: bi.duckdb` to the project.");
     }
     throw_if_interrupted();
     std::this_thread::sleep_for(50ms);

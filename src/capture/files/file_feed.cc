@@ -10,6 +10,7 @@
 #include "capture/files/holdings.h"
 #include "capture/files/key_watch.h"
 #include "model/feed_shape.h"
+#include "model/forgotten.h"
 #include "model/rejects.h"
 #include "sql/sql.h"
 
@@ -149,7 +150,7 @@ class FileCapture {
     }
     const Temp read = work_.temp(*rows);
     if (shape.tells_changes && !judges_changes(spec_)) note_unknown_changes(read, file);
-    file.rows = selected(read, columns, shape.tells_changes);
+    file.rows = without_forgotten(work_, selected(read, columns, shape.tells_changes));
     require_keys(file.rows.name);
     note_rejects(rejects, read.rows, file);
     if (!store_.unfilled().empty()) store_.backfill(file.rows, reads_all_);

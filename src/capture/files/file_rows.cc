@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/forgotten.h"
 #include "model/rejects.h"
 #include "sql/sql.h"
 
@@ -70,6 +71,7 @@ Temp list_rejects(Work& work, Rejects& rejects, const std::string& file) {
   add_rejects(work, fmt::format("SELECT {}, __reason, __row, {}, __line, {}, {} FROM {}", key_text,
                                 sql::literal(file), sql::literal(rejects.opening),
                                 sql::literal(rejects.closing), listed.name));
+  erase_forgotten_rejects(work);
   return listed;
 }
 

@@ -81,13 +81,44 @@ std::vector<std::int64_t> Inventory::after(const std::string& name) const {
   return ids;
 }
 
+/// The table of the runs in which each file came or changed.
+std::string Inventory::loads() const {
+  std::string table = private_table(work_.name(), "loads");
+  work_.db.execute(fmt::format(
+      "CREATE TABLE IF NOT EXISTS {} (run INTEGER, id INTEGER, is_new BOOLEAN)", table));
+  return table;
+}
+
+Inventory::Rewound Inventory::rewind(std::int64_t run) {
+  const std::string undone = fmt::format("FROM {} WHERE run >= {}", loads(), run);
+  Rewound rewound;
+  for (const Row& row :
+       work_.rows(fmt::format("SELECT id, bool_or(is_new) {} GROUP BY id", undone))) {
+    for (const auto& [name, entry] : entries_) {
+      if (entry.id == row[0].integer()) rewound.names.push_back(name);
+    }
+    if (row[1].truth()) rewound.dropped_ids.push_back(row[0].text);
+  }
+  work_.db.execute(
+      fmt::format("DELETE FROM {} WHERE id IN (SELECT id {} AND is_new)", table_, undone));
+  work_.db.execute(fmt::format(
+      "UPDATE {} SET signature = '', content = '' WHERE id IN (SELECT id {})", table_, undone));
+  work_.db.execute("DELETE " + undone);
+  return rewound;
+}
+
 std::int64_t Inventory::record(const std::string& name, const std::string& signature,
                                const std::string& content) {
   Entry& entry = entries_[name];
-  if (entry.id == 0) {
+  const bool is_new = entry.id == 0;
+  if (is_new) {
     entry.id = std::ssize(entries_);
   } else {
     work_.db.execute(fmt::format("DELETE FROM {} WHERE id = {}", table_, entry.id));
+  }
+  if (entry.content != content) {
+    work_.db.execute(fmt::format("INSERT INTO {} VALUES ({}, {}, {})", loads(), work_.orders.run,
+                                 entry.id, is_new));
   }
   entry.signature = signature;
   entry.content = content;

@@ -51,7 +51,15 @@ class Inventory {
   std::int64_t record(const std::string& name, const std::string& signature,
                       const std::string& content);
 
+  struct Rewound {
+    Names names;        ///< Of the files that came or changed.
+    Names dropped_ids;  ///< Of those that came.
+  };
+  /// Forgets what was recorded from `run` on. The object is of no further use.
+  Rewound rewind(std::int64_t run);
+
  private:
+  [[nodiscard]] std::string loads() const;
   Work& work_;
   std::string table_;
   Entries entries_;

@@ -2,6 +2,7 @@
 
 #include "base/probe.h"
 #include "model/dimension/asks.h"
+#include "model/dimension/imported.h"
 #include "model/dimension/key_map.h"
 #include "model/dimension/versions.h"
 #include "model/steps.h"
@@ -35,9 +36,15 @@ class DimensionUpdate {
     if (table.columns != work_.state.columns) work_.start_over();
     const bool all = work_.must_recompute();
     if (!all && !work_.has_news() && !is_due()) return probe("shortcut.nothing_due");
-    if (shape_.effective) refuse_null_members(all);
+    if (shape_.effective) {
+      const std::string news =
+          all ? input_.live() : input_.live_since(work_.position(spec_.from.text));
+      refuse_null_members(news);
+      require_times(work_, news, *shape_.effective, input_.state().key);
+    }
 
     KeyMap keys(work_, key_);
+    if (all && is_imported()) seed_keys(work_, keys);
     Target target(work_, table);
     const Scope scope = all ? Scope{} : dirty_members(keys, target);
     if (!scope.is_empty()) {
@@ -94,17 +101,18 @@ class DimensionUpdate {
     }
   }
 
+  [[nodiscard]] bool is_imported() const { return !work_.state.dimension.imported.empty(); }
+
   [[nodiscard]] bool is_due() const {
     return micros(work_.orders.now) >= work_.state.dimension.due;
   }
   [[nodiscard]] std::string key() const { return sql::list(shape_.key); }
 
-  void refuse_null_members(bool all) const {
+  void refuse_null_members(const std::string& news) const {
     const Names& row_key = input_.state().key;
-    const Rows rows = work_.rows(
-        fmt::format("SELECT {} FROM {} r WHERE {} LIMIT 1", sql::list(row_key),
-                    all ? input_.live() : input_.live_since(work_.position(spec_.from.text)),
-                    sql::any(shape_.key, "{0} IS NULL")));
+    const Rows rows =
+        work_.rows(fmt::format("SELECT {} FROM {} r WHERE {} LIMIT 1", sql::list(row_key), news,
+                               sql::any(shape_.key, "{0} IS NULL")));
     if (rows.empty()) return;
     throw Error(Fault::Data,
                 fmt::format("the key ({}) is NULL in the row of {} with {}", join(shape_.key),
@@ -119,8 +127,9 @@ class DimensionUpdate {
       Names values;
       for (std::size_t i = 0; i < key_.size(); ++i) {
         const Column& asked = ask.columns[i];
-        values.push_back(work_.cast(
-            comparable(work_, sql::quote(asked.name), asked.type, key_[i].type), key_[i].type));
+        values.push_back(
+            work_.cast(comparable(work_.dialect, sql::quote(asked.name), asked.type, key_[i].type),
+                       key_[i].type));
       }
       queries += fmt::format(" UNION ALL SELECT {} FROM {} r WHERE {} IS NOT NULL", join(values),
                              unseen_rows(work_, ask, all), join(values, " IS NOT NULL AND "));
@@ -173,7 +182,7 @@ class DimensionUpdate {
   }
 
   std::string keyed_versions(KeyMap& keys, const Scope& scope) {
-    const bool numbered = keys.is_new() && has_single_versions(shape_, input_);
+    const bool numbered = keys.is_new() && !is_imported() && has_single_versions(shape_, input_);
     std::string real = versions(work_, shape_, input_, scope);
     if (!numbered) real = work_.temp("SELECT * FROM " + real + " v").name;
     const Temp inferred = inferred_members(keys, scope, real);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/dimension/imported.h"
 #include "sql/sql.h"
 
 namespace tidemark {
@@ -136,7 +137,12 @@ std::string versions(Work& work, const DimensionShape& shape, const Journal& inp
   std::string states = shape.effective
                            ? effective_states(work, shape, *shape.effective, input, scope)
                            : input.states(sources, scope);
-  if (has_single_versions(shape, input)) return single_versions(work, shape, states);
+  const bool is_imported = !work.state.dimension.imported.empty();
+  if (is_imported) {
+    states = with_imported(work, shape.key, pick(input.state().columns, sources), states, scope);
+  } else if (has_single_versions(shape, input)) {
+    return single_versions(work, shape, states);
+  }
 
   const std::string key = sql::list(shape.key);
   const std::string in_order = fmt::format("(PARTITION BY {} ORDER BY __from)", key);
@@ -161,7 +167,8 @@ std::string versions(Work& work, const DimensionShape& shape, const Journal& inp
     values += fmt::format("{} AS {}, ", value, sql::quote(column.name));
   }
   const std::string changed =
-      "s.__gone <> lag(s.__gone) OVER w OR " + differ(historic, "s.{0}", "lag(s.{0}) OVER w");
+      fmt::format("{}s.__gone <> lag(s.__gone) OVER w OR {}", is_imported ? "s.__imported OR " : "",
+                  differ(historic, "s.{0}", "lag(s.{0}) OVER w"));
   return fmt::format(
       R"((
     SELECT {key}, {attributes} __from AS __opened, CAST(row_number() OVER w AS INTEGER) AS __version,

@@ -49,6 +49,9 @@ class RollupUpdate {
     const std::int64_t bound = work_.state.published_before = next_bound(before);
     work_.state.key = layout.identity;
     Target target(work_, layout);
+    if (work_.must_recompute() || work_.has_news_from(spec_.from.text)) {
+      require_times(work_, shape_.input(), shape_.time(), work_.input(spec_.from.text).key);
+    }
     if (work_.must_recompute()) {
       target.write(shape_.aggregate(fmt::format("(SELECT * FROM ({}) r WHERE {})",
                                                 rows_where("TRUE"), published(bound))),

@@ -19,8 +19,8 @@ constexpr int kSeveralMatches = -1;
 std::string same_value(const Work& work, const std::string& left, const Type& left_type,
                        const std::string& right, const Type& right_type) {
   const Type common = wider(left_type, right_type);
-  return comparable(work, left, left_type, common) + " = " +
-         comparable(work, right, right_type, common);
+  return comparable(work.dialect, left, left_type, common) + " = " +
+         comparable(work.dialect, right, right_type, common);
 }
 
 }  // namespace
@@ -130,12 +130,19 @@ std::string TableLookup::apply(const std::string& pieces, const Names& columns, 
     scope = scope_of(work_, rows_matching(work_, journal_.table(), there_, pieces, names_of(here_)),
                      journal_.state().key);
   }
+  std::string bad_time = "NULL";
+  if (at_ && at_->type.is(Kind::Text)) {
+    const std::string time = "p." + sql::quote(at_->name);
+    bad_time = fmt::format("CASE WHEN {} IS NULL THEN {} || {} END",
+                           work_.dialect.instant(time, *at_, DayEdge::End),
+                           sql::literal(at_->name + " is not a time: "), time);
+  }
   const std::string overlaps = "p.__from < l.__to AND p.__to > l.__from";
   // A deleted state is never split: it has the values of its beginning.
   return fmt::format(
       R"((
     SELECT {columns}, {taken} {from} AS __from, {to} AS __to, p.__gone, p.__first,
-           coalesce(p.__reason, CASE WHEN l.__answer = {several} THEN {several_text}
+           coalesce(p.__reason, {bad_time}, CASE WHEN l.__answer = {several} THEN {several_text}
                                      WHEN coalesce(l.__answer, {none}) = {none} THEN {none_text} END) AS __reason,
            p.__ambiguous OR (p.__reason IS NULL AND coalesce(l.__answer = {several}, FALSE)) AS __ambiguous
     FROM (SELECT *, {at} AS __at FROM {pieces} p) p LEFT JOIN {timeline} l ON {matches} AND {when}
@@ -143,7 +150,7 @@ std::string TableLookup::apply(const std::string& pieces, const Names& columns, 
       "columns"_a = sql::list(columns, "p.{0}"),
       "taken"_a = sql::leading(names_of(taken_), "l.{0}"),
       "from"_a = at_ ? "p.__from" : "greatest(p.__from, coalesce(l.__from, p.__from))",
-      "to"_a = at_ ? "p.__to" : "least(p.__to, coalesce(l.__to, p.__to))",
+      "to"_a = at_ ? "p.__to" : "least(p.__to, coalesce(l.__to, p.__to))", "bad_time"_a = bad_time,
       "several"_a = kSeveralMatches, "none"_a = kNoMatch,
       "several_text"_a = describe_match(fmt::format("more than one row of {} has ", name())),
       "none_text"_a =

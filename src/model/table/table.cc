@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/probe.h"
+#include "model/forgotten.h"
 #include "model/rejects.h"
 #include "model/steps.h"
 #include "model/table/history.h"
@@ -144,11 +145,11 @@ class TableUpdate {
           {.expression = expression, .type = type, .columns = over, .owner = from_});
     };
     const auto reject_unless = [&](Names& items, const std::string& test, const Columns& over,
-                                   const std::string& reason) {
+                                   const std::string& reason, const std::string& is_excused) {
       items.push_back(fmt::format("{} AS __test{}", attempt(test, {.kind = Kind::Boolean}, over),
                                   reasons.size()));
-      reasons.push_back(fmt::format("CASE WHEN NOT coalesce(__test{}, FALSE) THEN {} END",
-                                    reasons.size(), sql::literal(reason)));
+      reasons.push_back(fmt::format("CASE WHEN NOT (coalesce(__test{}, FALSE) OR {}) THEN {} END",
+                                    reasons.size(), is_excused, sql::literal(reason)));
     };
     for (const Computed& output : outputs_) {
       if (output.is_plain) continue;
@@ -157,9 +158,9 @@ class TableUpdate {
       computed.push_back(output.column);
       computing.push_back(attempt(output.sql, output.column.type, available_) + " AS " +
                           sql::quote(name));
-      reject_unless(computing,
-                    fmt::format("length(coalesce({}, '')) >= 0", work_.cast(output.sql, {})),
-                    available_, fmt::format("{} cannot be computed as {}", name, output.sql));
+      reject_unless(
+          computing, fmt::format("length(coalesce({}, '')) >= 0", work_.cast(output.sql, {})),
+          available_, fmt::format("{} cannot be computed as {}", name, output.sql), "FALSE");
     }
     // A check's own words say more than an expression's failure, so they come first.
     const auto failures = std::ssize(reasons);
@@ -167,7 +168,8 @@ class TableUpdate {
       reject_unless(checking,
                     fmt::format("coalesce({}, TRUE)",
                                 bind_condition(work_, condition, kept + computed, from_)),
-                    kept + computed, fmt::format("check {} failed: {}", name.text, condition.text));
+                    kept + computed, fmt::format("check {} failed: {}", name.text, condition.text),
+                    lacks_forgotten(work_, condition));
     }
     std::rotate(reasons.begin() + 1, reasons.begin() + failures, reasons.end());
     const Names passed = key_ + without(names_of(kept), key_) + Names{"__reason"};

@@ -1,0 +1,57 @@
+#include "model/rewind.h"
+
+#include <fmt/format.h>
+
+#include "model/journal.h"
+#include "sql/sql.h"
+
+namespace tidemark {
+namespace {
+
+void drop_changes(Work& work, std::int64_t run) {
+  State& state = work.state;
+  const Journal journal(work.name(), state);
+  const Scope keys = scope_of(
+      work, fmt::format("(SELECT * FROM {} WHERE _run >= {})", journal.table(), run), state.key);
+  if (keys.is_empty()) return;
+  work.counts.deleted =
+      work.db.execute(fmt::format("DELETE FROM {} WHERE _run >= {}", journal.table(), run));
+  const Temp latest = work.temp(fmt::format("SELECT max(_seq) AS __seq FROM {} r GROUP BY {}",
+                                            keys.of(journal.table()), sql::list(state.key)));
+  work.db.execute(fmt::format("UPDATE {} j SET _until = NULL FROM {} l WHERE j._seq = l.__seq",
+                              journal.table(), latest.name));
+  state.rows = work.value(fmt::format("SELECT count(*) FROM {} r", journal.live())).integer();
+  state.reset_followers();
+  if (work.rows(fmt::format("SELECT 1 FROM {} LIMIT 1", journal.table())).empty()) {
+    state.journal.base = state.head;
+    state.journal.superseded = false;
+    state.journal.unfilled.clear();
+  }
+}
+
+void restore_position(CaptureState& capture, const CaptureState& before) {
+  capture.identity = before.identity;
+  capture.progress = before.progress;
+  capture.compared_version = before.compared_version;
+  capture.watermark = before.watermark;
+  // A log that is still there would bring the mistake again, so the table is compared instead.
+  capture.record = {.subscriber = capture.record.subscriber};
+}
+
+}  // namespace
+
+void rewind(Work& work, std::int64_t run, const State& before) {
+  State& state = work.state;
+  if (state.storage == Storage::Captured) {
+    drop_changes(work, run);
+    restore_position(state.capture, before.capture);
+    state.run_at = before.run_at;
+    if (state.definition != before.definition) work.start_over();
+  } else if (state.published_before != before.published_before ||
+             state.dimension.due != before.dimension.due) {
+    state.published_before = before.published_before;
+    work.start_over();
+  }
+}
+
+}  // namespace tidemark
