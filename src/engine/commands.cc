@@ -64,6 +64,15 @@ void refuse_mistaken_edits(const Project& project, const Order& order, const Sta
   }
 }
 
+/// To pass over a step that was asked for by name would look like success.
+void refuse_paused(const Request& request, const Ledger& ledger) {
+  for (const std::string& name : request.names) {
+    const Standings::Task* task = ledger.standings.task(name);
+    if (task == nullptr || !task->paused) continue;
+    throw Error(Fault::Usage, name + " is paused", "Resume it first.");
+  }
+}
+
 Schedule schedule_for(const Request& request, const Ledger& ledger) {
   return {.orders = {.now = ledger.run_time(request.now),
                      .allow_deletes = request.allow_deletes,
@@ -156,6 +165,7 @@ Outcomes verify(const Project& project, const Request& request, Progress& progre
   require_warehouse(project);
   const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
+  refuse_paused(request, ledger);
   Schedule schedule = schedule_for(request, ledger);
   schedule.orders.allow_deletes = schedule.orders.list_differences = true;
   // A feed is judged at once, in the same view of its source. The rest is judged after all has

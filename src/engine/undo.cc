@@ -69,7 +69,8 @@ class Undo {
         continue;
       schedule.amendments[step] = [this, before = state_before(*step)](Work& work) {
         rewind(work, run_, before);
-        if (work.step.as<FileFeedSpec>() != nullptr) rewind_files(work, run_);
+        const auto* files = work.step.as<FileFeedSpec>();
+        if (files != nullptr && !files->pushed) rewind_files(work, run_);
       };
       if (step->feed_rules() == nullptr) schedule.turns.push_back({.step = step});
     }

@@ -108,6 +108,15 @@ Columns fit_to_history(Work& work, const Columns& declared) {
   return columns;
 }
 
+Names casts(const Work& work, const Columns& columns) {
+  Names items;
+  for (const Column& column : columns) {
+    items.push_back(fmt::format("{} AS {}", work.cast(sql::quote(column.name), column.type),
+                                sql::quote(column.name)));
+  }
+  return items;
+}
+
 void reshape_journal(Work& work, const Columns& columns, const Names& key) {
   State& state = work.state;
   const State old = state;

@@ -49,11 +49,7 @@ void update(Work& work, const SqlTableSpec& spec) {
   FeedStore store(work, spec.rules);
   store.conform(columns, names_of(columns_named(spec.rules.key, columns, work.name())));
 
-  Names values;
-  for (const Column& column : columns) {
-    const std::string name = sql::quote(column.name);
-    values.push_back(work.cast(name, column.type) + " AS " + name);
-  }
+  Names values = casts(work, columns);
   const Temp rows = work.temp(fmt::format("SELECT {} FROM ({}) r", join(values), query));
   if (!store.unfilled().empty()) store.backfill(rows);
   store.merge({.rows = rows, .covers = "TRUE"});

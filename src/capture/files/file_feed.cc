@@ -175,11 +175,7 @@ class FileCapture {
 
   /// FileRows::rows, as a query over the rows that were read, so that they are held only once.
   Temp selected(const Temp& read, const Columns& columns, bool tells_changes) {
-    Names values;
-    for (const Column& column : columns) {
-      const std::string name = sql::quote(column.name);
-      values.push_back(work_.cast(name, column.type) + " AS " + name);
-    }
+    Names values = casts(work_, columns);
     if (tells_changes) values.emplace_back(kChangeField);
     if (!tells_changes) values.push_back(work_.nulls({{.name = std::string(kChangeField)}}));
     const std::string gone = is_gone(work_, spec_, columns);
