@@ -19,6 +19,7 @@ from bench.report import Report
 from bench.runner import Runner
 from bench.server import fresh_shop
 from bench.shop import Shop, Sizes
+from bench.warehouses import report as warehouses
 
 
 def serve(sizes: Sizes) -> None:
@@ -34,6 +35,8 @@ def run_cases(arguments: argparse.Namespace, sizes: Sizes) -> None:
         raise BenchError(f"{binary} is missing. `./dev build` makes it.")
     if cases.select(arguments.cases):
         run_database_cases(arguments, sizes, binary)
+    for name in warehouses.select(arguments.cases):
+        warehouses.run(name, binary, arguments.folder, sizes, arguments.repeat)
     if chosen := file_cases.select(arguments.cases):
         file_report.run(chosen, binary, arguments.folder, arguments.file_rows, arguments.repeat)
     if methods := capture_cases.select(arguments.cases):

@@ -8,6 +8,7 @@ from bench.capture import cases as capture_cases
 from bench.cases import CASES
 from bench.files import cases as file_cases
 from bench.shop import FULL_SIZE
+from bench.warehouses import report as warehouses
 
 BUILD = Path(__file__).parent.parent / "build"
 
@@ -29,6 +30,7 @@ def parse() -> argparse.Namespace:
         f"  {case.name:<16}{case.summary}{' (only when named)' if case.on_request else ''}"
         for case in CASES
     )
+    cases += "".join(f"\n  {name:<16}{summary}" for name, summary in warehouses.CASES.items())
     cases += "".join(f"\n  {case.name:<16}{case.summary}" for case in file_cases.CASES)
     cases += f"\n  {file_cases.ALL:<16}all of the cases from {file_cases.CASES[0].name} on"
     cases += f"\n  {capture_cases.ALL:<16}each capture method on each source, or any of these:\n"
@@ -47,7 +49,9 @@ def parse() -> argparse.Namespace:
         epilog=f"cases:\n{cases}\n\n{PROFILING}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("cases", nargs="*", metavar="CASE", choices=names, help="see below")
+    parser.add_argument(
+        "cases", nargs="*", metavar="CASE", choices=[*names, *warehouses.CASES], help="see below"
+    )
     for table, rows in vars(FULL_SIZE).items():
         parser.add_argument(
             f"--{table}", type=positive, default=rows, metavar="N", help=f"default: {rows:,}"

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.harness.probes import paused_at, resume, traced
+from tests.harness.probes import paused_at, resume
 from tests.harness.project import Project
 from tests.harness.sources import PostgresSource
 from tests.harness.warehouses import TrinoStore
@@ -16,7 +16,7 @@ from tools.daemon import LOOPBACK
 from tools.s3_server import BUCKET, s3_server
 from tools.trino_server import TrinoServer
 
-pytestmark = on_trino
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -38,15 +38,20 @@ def leftovers(server: TrinoServer) -> list[object]:
     return [*tables, *server.staging.glob("*")]
 
 
+@on_trino
 def test_a_star(project: Project, postgres: PostgresSource, store: TrinoStore) -> None:
     create_star(project, postgres)
     project.run()
     for table, time in (("sale_fact", "sold_on"), ("monthly", "period_start")):
         assert f"month({time})" in store.server.query(f"SHOW CREATE TABLE {table}")[1][0][0]
 
-    result, probes = traced(project, "run")
-    result.expect(0)
-    assert probes["trino.statement"] <= 14  # Twelve, and the lease's beat if it is slow.
+    [[before]] = store.server.query("SELECT max(query_id) FROM system.runtime.queries")[1]
+    project.run()
+    [[statements]] = store.server.query(f"""
+        SELECT count(*) FROM system.runtime.queries
+        WHERE query_id > '{before}' AND source LIKE 'tidemark%' AND query NOT LIKE '%lease_beat%'
+    """)[1]
+    assert statements == 12
     assert project.value("SELECT count(*) FROM tidemark.steps WHERE run = 2") == 5
 
     # The facts are changed and then moved, and yet a reader sees one change.
@@ -60,6 +65,7 @@ def test_a_star(project: Project, postgres: PostgresSource, store: TrinoStore) -
     assert leftovers(store.server) == []
 
 
+@on_trino
 def test_a_commit_that_was_cut_short_is_finished(project: Project, store: TrinoStore) -> None:
     one_file(project)
     project.run()
@@ -73,6 +79,7 @@ def test_a_commit_that_was_cut_short_is_finished(project: Project, store: TrinoS
     assert leftovers(store.server) == []
 
 
+@on_trino
 def test_the_lease_of_a_run_that_stands_still_is_taken_over(project: Project) -> None:
     one_file(project)
     with paused_at(project, "shortcut.empty_feed", "run") as first:
@@ -82,6 +89,7 @@ def test_the_lease_of_a_run_that_stands_still_is_taken_over(project: Project) ->
     assert project.value("SELECT count(*) FROM changes.item") == 2
 
 
+@on_trino
 def test_a_living_run_keeps_the_lease(project: Project, store: TrinoStore) -> None:
     (project.folder / "item.csv").write_text("id\n1\n")
     project.write("feeds: {item: {files: item.csv, settle: 2m}}")
@@ -92,6 +100,7 @@ def test_a_living_run_keeps_the_lease(project: Project, store: TrinoStore) -> No
         first.finish().expect(130)
 
 
+@on_trino
 def test_small_files_and_old_snapshots_go(project: Project, store: TrinoStore) -> None:
     project.environment["WAREHOUSE_URL"] += "&tidy_after=3&keep_snapshots=0s"
     for count in range(1, 4):
@@ -106,6 +115,7 @@ def test_small_files_and_old_snapshots_go(project: Project, store: TrinoStore) -
     assert project.value("SELECT count(*) FROM staging.item") == 3
 
 
+@on_trino
 def test_a_catalog_holds_one_warehouse(project: Project, store: TrinoStore) -> None:
     one_file(project)
     project.run()
@@ -127,12 +137,14 @@ def test_pagila_on_two_workers_through_s3(
         }
         staging = f"s3://{BUCKET}/in?endpoint_override={endpoint}&scheme=http&region=us-east-1"
         with TrinoServer(workers=2, storage=storage) as cluster:
+            project.store.url = cluster.url
             project.environment |= {
                 "WAREHOUSE_URL": f"{cluster.url.partition('?')[0]}?staging={quote(staging)}",
                 "AWS_ACCESS_KEY_ID": s3.access_key,
                 "AWS_SECRET_ACCESS_KEY": s3.secret_key,
                 "AWS_EC2_METADATA_DISABLED": "true",
             }
+            project.store.slowness = TrinoStore.slowness
             load_pagila(project, postgres, tmp_path / "twin")
             _, nodes = cluster.query("SELECT DISTINCT node_id FROM system.runtime.tasks")
             assert {"worker-1", "worker-2"} <= {node for [node] in nodes}

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/interrupt.h"
-#include "base/probe.h"
 #include "warehouse/trino/http.h"
 #include "warehouse/trino/values.h"
 #include "warehouse/warehouse.h"
@@ -31,7 +30,6 @@ using nlohmann::json;
 class Answer final : public RowStream {
  public:
   Answer(Http& http, const std::string& statement) : http_(http) {
-    probe("trino.statement");
     take(http.post_statement(statement));
   }
 

@@ -68,11 +68,13 @@ void Editor::tidy_up(const TableName& table) {
   if (draft.depth() == 0 && !draft.is_new()) overlay.changes.erase(catalog_.locate(table));
 }
 
-/// For a query that can be left to run whenever its rows are needed.
-Stored Editor::counted(const std::string& select) {
-  return {
-      .relation = "(" + select + ")",
-      .rows = client_.rows(fmt::format("SELECT count(*) FROM ({})", select)).at(0).at(0).integer()};
+/// For a query that can be left to run whenever its rows are needed. All of its values are computed
+/// once, so that an error comes now and not when the commit is under way.
+Stored Editor::counted(const std::string& select, const Draft& of_table) {
+  const Rows counts =
+      client_.rows(fmt::format("SELECT count(*), {} FROM ({})",
+                               sql::list(names_of(of_table.columns()), "count({0})"), select));
+  return {.relation = "(" + select + ")", .rows = counts.at(0).at(0).integer()};
 }
 
 void Editor::create_table(const Statement& create) {
@@ -129,7 +131,7 @@ std::int64_t Editor::insert(const Statement& insert) {
   if (is_stable && sql::Tokens(query)[0].is("VALUES")) {
     added = {.relation = "(" + select + ")", .rows = std::ssize(sql::items_of(query))};
   } else {
-    added = is_stable ? counted(select) : scratch_.store(select);
+    added = is_stable ? counted(select, draft) : scratch_.store(select);
   }
   if (added.rows > 0) draft.add(added.relation);
   return added.rows;
@@ -142,11 +144,7 @@ std::int64_t Editor::ingest(const Statement& insert, const std::string& values, 
   const std::string query =
       fmt::format("SELECT {} FROM {}", respelled(values, catalog_), staged.relation);
   const std::string select = fitted(draft, insert.columns, query);
-  // A value that cannot be computed must fail now, and not once the commit is under way.
-  if (values != "*")
-    client_.execute(fmt::format("SELECT {} FROM ({})",
-                                sql::list(names_of(draft.columns()), "count({0})"), select));
-  draft.add("(" + select + ")");
+  draft.add(values == "*" ? "(" + select + ")" : counted(select, draft).relation);
   tidy_up(insert.target);
   return staged.rows;
 }
@@ -177,7 +175,7 @@ std::int64_t Editor::change(const Statement& statement) {
   Draft& draft = draft_of(statement.target);
   const bool can_wait = statement.verb == Verb::Delete && draft.depth() == 0 &&
                         statement.rows.empty() && !sql::Tokens(statement.condition).has("SELECT");
-  const Stored hit = can_wait ? counted(select) : scratch_.store(select);
+  const Stored hit = can_wait ? counted(select, draft) : scratch_.store(select);
   if (hit.rows == 0) return 0;
   draft.remove(hit.relation,
                compared_columns(statement.condition, sql::Tokens(statement.alias)[0]));

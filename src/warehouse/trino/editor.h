@@ -31,7 +31,7 @@ class Editor {
   Translated translated(const std::string& query) { return translate(query, overlay, catalog_); }
   Draft& draft_of(const TableName& table);
   void tidy_up(const TableName& table);
-  Stored counted(const std::string& select);
+  Stored counted(const std::string& select, const Draft& of_table);
 
   void create_table(const Statement& create);
   std::int64_t create_temporary(const Statement& create);
