@@ -21,6 +21,7 @@ type Properties = dict[str, object]
 # A short-lived server never earns back what the optimising compiler costs.
 _QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"]
 _START_SECONDS = 240
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class TrinoError(Exception):
@@ -52,10 +53,13 @@ class TrinoServer:
             self.folder = running.enter_context(scratch_folder("trino"))
             self.tables, self.staging = self.folder / "tables", self.folder / "staging"
             self._running = running
-            alone = {"node-scheduler.include-coordinator": self._workers == 0}
-            self._start("coordinator", self.port, alone | self._settings, nodes=1)
+            alone = {
+                "node-scheduler.include-coordinator": self._workers == 0,
+                "query-manager.required-workers": max(self._workers, 1),
+            }
+            self._start("coordinator", self.port, alone | self._settings)
             for number in range(1, self._workers + 1):
-                self._start(f"worker-{number}", free_port(), {"coordinator": False}, 1 + number)
+                self._start(f"worker-{number}", free_port(), {"coordinator": False})
             self._running = running.pop_all()
         return self
 
@@ -82,9 +86,7 @@ class TrinoServer:
         columns: list[dict[str, Any]] = []
         rows: list[list[Any]] = []
         while request:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                request
-            ) as reply:
+            with _DIRECT.open(request) as reply:
                 page = json.load(reply)
             if "error" in page:
                 raise TrinoError(f"{page['error']['errorName']}: {page['error']['message']}")
@@ -99,7 +101,7 @@ class TrinoServer:
             if schema != "information_schema":
                 self.query(f'DROP SCHEMA "{schema}" CASCADE')
 
-    def _start(self, name: str, port: int, settings: Properties, nodes: int) -> None:
+    def _start(self, name: str, port: int, settings: Properties) -> None:
         folder = self.folder / name
         installed = self._home / "opt" / "trino-server"
         (folder / "plugin").mkdir(parents=True)
@@ -111,11 +113,9 @@ class TrinoServer:
             path.write_text("".join(f"{key}={_text(value)}\n" for key, value in properties.items()))
 
         def is_ready() -> None:
-            with suppress(TrinoError):
-                active = "SELECT count(*) FROM system.runtime.nodes WHERE state = 'active'"
-                if self.query(active)[1] == [[nodes]]:
-                    return
-            raise ConnectionError
+            with _DIRECT.open(f"http://{LOOPBACK}:{port}/v1/info") as reply:
+                if json.load(reply)["starting"]:
+                    raise ConnectionError
 
         command: list[str | Path] = [self._home / "lib/jvm/bin/java", "-Xmx3G", *_QUICK_START]
         command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
