@@ -19,6 +19,8 @@ from tests.warehouses.samples import on_postgres, on_servers
 # A statement takes Trino a good part of a second, so it plays only these. PostgreSQL plays them in
 # every test run, and the rest with the slow tests.
 SELECTION = [
+    "amending/forget_a_person",
+    "amending/undo_a_wrong_update",
     "columns/widened",
     "dimensions/calendar",
     "dimensions/effective_in_any_order",

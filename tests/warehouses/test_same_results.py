@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+import duckdb
+
 from tests.datasets.folders import data_set
 from tests.harness.project import REPOSITORY, Project, Row
 from tests.harness.samples import write_feeds
@@ -152,3 +154,14 @@ def test_sql_only_reads(project: Project) -> None:
     for attempt in ("SELECT 1; DROP TABLE mine", "DROP TABLE mine", "INSERT INTO mine VALUES (2)"):
         project.command("sql", attempt).expect(1)
     assert project.tuples("SELECT count(*) FROM mine, staging.item;") == [(1,)]
+
+
+def test_the_star_is_published(project: Project) -> None:
+    project.write("""
+        publish: bi.duckdb
+        dimensions: {days: {calendar: {from: 2024-12-30, to: 2024-12-30}, surrogate_key: sk}}
+    """)
+    project.run()
+    with duckdb.connect(project.folder / "bi.duckdb", read_only=True) as copy:
+        days = copy.execute("SELECT sk, iso_year, day_name FROM days ORDER BY 1").fetchall()
+    assert days == [(0, None, None), (20241230, 2025, "Monday")]

@@ -122,7 +122,8 @@ std::string unload_statement(const Dialect& dialect, const std::string& rows, co
     values = join(each([](const Column& column) {
       return parquet_value(column) + " AS " + sql::quote(column.name);
     }));
-    options = fmt::format("FORMAT parquet, KV_METADATA {{{}}}", join(notes));
+    options = "FORMAT parquet";
+    if (!notes.empty()) options += fmt::format(", KV_METADATA {{{}}}", join(notes));
   } else if (how.format == FileFormat::Jsonl) {
     values = fmt::format(
         "concat('{{', {}, '}}')",
