@@ -8,6 +8,7 @@
 #include "engine/reports.h"
 #include "engine/setup.h"
 #include "model/differences.h"
+#include "proposal/warnings.h"
 
 namespace tidemark::cli {
 namespace {
@@ -166,6 +167,7 @@ ExitStatus verify(const Project& project, const Arguments& arguments) {
 ExitStatus check(const Project& project, const Arguments& arguments) {
   const Outcomes outcomes = tidemark::check(project, *arguments.progress);
   complain_of_setbacks(outcomes);
+  std::ranges::for_each(proposal::warnings_of_slowness(project), complain);
   Report report{.columns = {"name", "kind", "status"}};
   for (const Outcome& outcome : outcomes) report.rows.push_back(identify(outcome));
   print(arguments, std::move(report));

@@ -19,8 +19,9 @@ struct Arguments {
   Format format = Format::Table;
   Request request;
   std::optional<std::string> now;
-  std::string subject;  ///< A query, or a step's name.
+  std::string subject;  ///< A query, a step's name, or a shell's.
   Names key;
+  std::optional<std::string> url;
   bool raw = false;
   bool apply = false;
   bool yes = false;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "cli/printer.h"
 
 namespace tidemark {
@@ -12,6 +14,15 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kClearLine = "\r\x1b[K";
 
+/// Nothing is ever in colour. Those who say NO_COLOR are spared the other control sequences too.
+bool takes_control_sequences() {
+  const auto variable = [](const char* name) -> std::string_view {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+  };
+  return isatty(STDERR_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+}
+
 }  // namespace
 
 void complain(const std::string& message) {
@@ -19,7 +30,7 @@ void complain(const std::string& message) {
 }
 
 Console::Console() {
-  if (isatty(STDERR_FILENO) != 0)
+  if (takes_control_sequences())
     ticker_ = std::jthread([this](const std::stop_token& stop) { tick(stop); });
 }
 

@@ -3,7 +3,10 @@
 
 #include "base/interrupt.h"
 #include "cli/actions.h"
+#include "cli/completion.h"
 #include "cli/console.h"
+#include "cli/examples.h"
+#include "cli/init.h"
 #include "files/places/bucket.h"
 #include "serve/errand.h"
 
@@ -19,7 +22,10 @@ class CommandLine {
     app_.fallthrough();
     app_.require_subcommand(0, 1);
     app_.allow_extras();
+    app_.footer(examples_of(""))->get_formatter()->enable_footer_formatting(false);
 
+    bare_command("init", "Write a project; given a source, propose its star", init)
+        .add_option("URL", arguments_.url, "A database, or a folder of files");
     add_loading_options(command("run", "Load whatever is due", run));
     CLI::App& planning = command("plan", "Show what run would add, change and delete", plan);
     add_loading_options(planning);
@@ -54,9 +60,14 @@ class CommandLine {
         .add_option("NAME", arguments_.request.names)
         ->required();
     add_unattended_commands();
+    bare_command("completion", "Print a shell's script for the Tab key", completion)
+        .add_option("SHELL", arguments_.subject)
+        ->required()
+        ->check(CLI::IsMember(shells()));
   }
 
   int execute(int argc, char** argv) {
+    if (argc > 1 && argv[1] == kCompleteCommand) return complete(app_, {argv + 2, argv + argc});
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -76,16 +87,27 @@ class CommandLine {
       return kWrongUsage;
     }
     arguments_.format = static_cast<Format>(Word{.text = format_}.among(formats_, "format"));
-    Console console;
-    arguments_.progress = &console;
-    return action_(load_project(arguments_.folder), arguments_);
+    return action_(arguments_);
   }
 
  private:
-  CLI::App& command(const std::string& name, const std::string& description, Action action) {
+  using BareAction = std::function<ExitStatus(Arguments&)>;
+
+  /// One that needs no project.
+  CLI::App& bare_command(const std::string& name, const std::string& description,
+                         const BareAction& action) {
     commands_.push_back(name);
-    return *app_.add_subcommand(name, description)->allow_extras(false)->callback([this, action] {
-      action_ = action;
+    return *app_.add_subcommand(name, description)
+                ->allow_extras(false)
+                ->footer(examples_of(name))
+                ->callback([this, action] { action_ = action; });
+  }
+
+  CLI::App& command(const std::string& name, const std::string& description, Action action) {
+    return bare_command(name, description, [action](Arguments& arguments) {
+      Console console;
+      arguments.progress = &console;
+      return action(load_project(arguments.folder), arguments);
     });
   }
 
@@ -148,7 +170,7 @@ class CommandLine {
   std::string format_ = "table";
   Names commands_;
   Arguments arguments_;
-  Action action_ = nullptr;
+  BareAction action_;
   CLI::App* errand_ = nullptr;
 };
 

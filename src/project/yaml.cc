@@ -56,6 +56,10 @@ Word expand_variables(const Word& word) {
 
 }  // namespace
 
+Word with_variables(const Word& word) {
+  return expand_variables({.text = hide_variables(word.text), .line = word.line});
+}
+
 /// Copies yaml-cpp's graph into a tree. Aliases can make that endless, hence the limits.
 class Yaml::Converter {
  public:

@@ -11,6 +11,9 @@
 
 namespace tidemark {
 
+/// `word` with each `${NAME}` replaced from the environment, as in the project file.
+Word with_variables(const Word& word);
+
 /// A node of the project file. Each accessor throws a usage error, with the line, if the node
 /// is not what is asked for.
 class Yaml {

@@ -10,6 +10,7 @@
 
 #include "project/project.h"
 #include "rows/row_stream.h"
+#include "sources/outline.h"
 #include "sql/digest.h"
 
 namespace tidemark {
@@ -114,7 +115,11 @@ class Source {
  public:
   virtual ~Source() = default;
 
+  /// The tables that hold the users' rows, each as a feed would name it.
+  virtual std::vector<Names> tables() = 0;
   virtual Relation describe(const FeedSpec& feed) = 0;
+  /// Nothing for a view. `relation` must not be a query.
+  virtual std::optional<Outline> outline(const Relation& relation) = 0;
   /// From here on, every read sees the source as of one moment.
   virtual void open_view(const std::vector<Relation>& relations) = 0;
   /// Streams a query whose results are `columns`. Drop the stream before the next call.

@@ -1,14 +1,12 @@
 """Pagila, a video rental shop, from PostgreSQL into a star."""
 
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.datasets.folders import data_set
+from tests.datasets.folders import load_pagila
 from tests.harness.project import Project
 from tests.harness.sources import PostgresSource
-from tools.postgres_server import program
 
 MONTHS = [
     (1, 723, "3094.78"),
@@ -41,13 +39,7 @@ CATEGORIES = {
 
 @pytest.fixture(autouse=True)
 def pagila(project: Project, postgres: PostgresSource) -> None:
-    folder = data_set("pagila")
-    files = [f"--file={folder / name}" for name in ("schema.sql", "data.sql")]
-    subprocess.run(
-        [program("psql"), "--no-psqlrc", "--set=ON_ERROR_STOP=1", *files, postgres.url],
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
+    load_pagila(postgres)
     project.write(Path(__file__).with_name("pagila.yml").read_text())
     project.run()
 

@@ -13,11 +13,6 @@ namespace {
 
 constexpr char kFieldEnd = '\x1f';
 
-std::string of_table(const Relation& relation) {
-  return fmt::format("TABLE_SCHEMA = {} AND TABLE_NAME = {}", literal(relation.path.front()),
-                     literal(relation.path.back()));
-}
-
 Type type_of(const MYSQL_FIELD& field) {
   constexpr unsigned kBinaryCharset = 63;
   const bool is_unsigned = (field.flags & UNSIGNED_FLAG) != 0;
@@ -79,6 +74,11 @@ Names find_table(Connection& connection, const FeedSpec& feed) {
 }
 
 }  // namespace
+
+std::string of_table(const Relation& relation) {
+  return fmt::format("TABLE_SCHEMA = {} AND TABLE_NAME = {}", literal(relation.path.front()),
+                     literal(relation.path.back()));
+}
 
 Relation describe(Connection& connection, const FeedSpec& feed) {
   if (feed.table.empty()) {

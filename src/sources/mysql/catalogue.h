@@ -5,6 +5,9 @@
 
 namespace tidemark::mysql {
 
+/// The condition that finds a table's rows in information_schema.
+std::string of_table(const Relation& relation);
+
 /// A column's `native` is one of timestamp, float and bit, or empty.
 Relation describe(Connection& connection, const FeedSpec& feed);
 

@@ -5,6 +5,7 @@
 #include "sources/iso_text.h"
 #include "sources/mysql/catalogue.h"
 #include "sources/mysql/log.h"
+#include "sources/mysql/outline.h"
 #include "sources/mysql/sql.h"
 #include "sources/mysql/triggers.h"
 
@@ -53,6 +54,11 @@ class ResultStream final : public RowStream {
 class MysqlSource final : public Source {
  public:
   MysqlSource(const SourceSpec& spec, Purpose purpose) : spec_(spec), connection_(spec, purpose) {}
+
+  std::vector<Names> tables() override { return mysql::tables(connection_); }
+  std::optional<Outline> outline(const Relation& relation) override {
+    return mysql::outline(connection_, relation);
+  }
 
   Relation describe(const FeedSpec& feed) override { return mysql::describe(connection_, feed); }
 

@@ -13,9 +13,14 @@ struct Table {
   std::string catalog;
   std::string schema;
   std::string name;
+  std::string kind;
 
   /// A system without schemas, such as MySQL, groups its tables by catalog.
   [[nodiscard]] const std::string& group() const { return schema.empty() ? catalog : schema; }
+  [[nodiscard]] bool is_outside(const std::string& database) const {
+    return schema.empty() && !catalog.empty() && catalog != database;
+  }
+  [[nodiscard]] bool stores_rows() const { return kind.contains("TABLE"); }
 };
 
 SQLWCHAR* or_null(WideText& text) { return text.size() > 1 ? text.data() : nullptr; }
@@ -31,7 +36,7 @@ std::vector<Table> tables_like(const Connection& connection, const std::string& 
   std::vector<Table> tables;
   for (const Names& row : cursor.rest()) {
     if (!row[3].starts_with("SYSTEM"))
-      tables.push_back({.catalog = row[0], .schema = row[1], .name = row[2]});
+      tables.push_back({.catalog = row[0], .schema = row[1], .name = row[2], .kind = row[3]});
   }
   return tables;
 }
@@ -39,10 +44,8 @@ std::vector<Table> tables_like(const Connection& connection, const std::string& 
 std::vector<Table> matching(std::vector<Table> tables, const FeedSpec& feed,
                             const std::string& database) {
   std::erase_if(tables, [&](const Table& table) {
-    const bool is_elsewhere =
-        feed.table.size() > 1
-            ? !same_name(table.group(), feed.table.front())
-            : table.schema.empty() && !table.catalog.empty() && table.catalog != database;
+    const bool is_elsewhere = feed.table.size() > 1 ? !same_name(table.group(), feed.table.front())
+                                                    : table.is_outside(database);
     return is_elsewhere || !same_name(table.name, feed.table.back());
   });
   if (std::ranges::contains(tables, feed.table.back(), &Table::name)) {
@@ -70,16 +73,21 @@ Table find_table(const Connection& connection, const FeedSpec& feed) {
                   found[0].name));
 }
 
-Names primary_key(const Connection& connection, const Table& table) {
+/// The rows of a catalogue function, which is given the statement and the table's three names.
+std::vector<Names> rows_about(const Connection& connection, const Table& table, auto function) {
   WideText catalog = widen(table.catalog);
   WideText schema = widen(table.schema);
   Cursor cursor(connection);
   cursor.look_up([&](SQLHSTMT statement) {
-    return SQLPrimaryKeysW(statement, or_null(catalog), table.catalog.empty() ? 0 : SQL_NTS,
-                           or_null(schema), table.schema.empty() ? 0 : SQL_NTS,
-                           widen(table.name).data(), SQL_NTS);
+    return function(statement, or_null(catalog), table.catalog.empty() ? 0 : SQL_NTS,
+                    or_null(schema), table.schema.empty() ? 0 : SQL_NTS, widen(table.name).data(),
+                    SQL_NTS);
   });
-  std::vector<Names> rows = cursor.rest();
+  return cursor.rest();
+}
+
+Names primary_key(const Connection& connection, const Table& table) {
+  std::vector<Names> rows = rows_about(connection, table, SQLPrimaryKeysW);
   std::ranges::sort(rows, {}, [](const Names& row) { return parse_number(row[4]); });
   Names key;
   key.reserve(rows.size());
@@ -87,7 +95,54 @@ Names primary_key(const Connection& connection, const Table& table) {
   return key;
 }
 
+void add_statistics(const Connection& connection, const Table& table, Outline& outline) {
+  std::vector<Names> columns;
+  for (const Names& row : rows_about(connection, table, [](auto... names) {
+         return SQLStatisticsW(names..., SQL_INDEX_ALL, SQL_QUICK);
+       })) {
+    if (parse_number(row[6]) == SQL_TABLE_STAT) {
+      outline.rows = parse_number(row[10]);
+    } else if (row[12].empty()) {  // Its filter.
+      columns.push_back({row[5], row[3] == "0" ? "1" : "0", row[8]});
+    }
+  }
+  outline.indexes = indexes_from(columns);
+}
+
+std::vector<ForeignKey> foreign_keys(const Connection& connection, const Table& table) {
+  std::vector<Names> rows = rows_about(connection, table, [](SQLHSTMT statement, auto... names) {
+    return SQLForeignKeysW(statement, nullptr, 0, nullptr, 0, nullptr, 0, names...);
+  });
+  // By name, where they have names. The first column of each begins a new one.
+  std::ranges::stable_sort(rows, {}, [](const Names& row) { return row[11]; });
+  int number = 0;
+  for (Names& row : rows) {
+    if (row[8] == "1") ++number;
+    row = {std::to_string(number), row[7], table.schema.empty() ? table.catalog : row[1], row[2],
+           row[3]};
+  }
+  return foreign_keys_from(rows);
+}
+
 }  // namespace
+
+std::vector<Names> tables(const Connection& connection) {
+  const std::string database = connection.text_about(SQL_DATABASE_NAME);
+  std::vector<Names> paths;
+  for (const Table& table : tables_like(connection, "")) {
+    if (table.stores_rows() && !table.is_outside(database))
+      paths.push_back(without({table.schema, table.name}, {""}));
+  }
+  return paths;
+}
+
+std::optional<Outline> outline(const Connection& connection, const Relation& relation) {
+  const Table table = find_table(connection, {.table = without(relation.path, {""})});
+  if (!table.stores_rows()) return std::nullopt;
+  Outline found{.foreign_keys = foreign_keys(connection, table)};
+  add_statistics(connection, table, found);
+  return found;
+}
 
 Relation describe(const Connection& connection, const Vendor& vendor, const FeedSpec& feed) {
   Relation relation{.sql = sql::enclosed(feed.query) + " tidemark_query"};

@@ -61,6 +61,11 @@ class OdbcSource final : public Source {
     vendor_->prepare_session();
   }
 
+  std::vector<Names> tables() override { return odbc::tables(connection_); }
+  std::optional<Outline> outline(const Relation& relation) override {
+    return odbc::outline(connection_, relation);
+  }
+
   Relation describe(const FeedSpec& feed) override {
     return odbc::describe(connection_, *vendor_, feed);
   }

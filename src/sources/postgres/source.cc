@@ -7,6 +7,7 @@
 #include "sources/postgres/catalogue.h"
 #include "sources/postgres/log.h"
 #include "sources/postgres/login.h"
+#include "sources/postgres/outline.h"
 #include "sources/postgres/sql.h"
 #include "sources/postgres/triggers.h"
 
@@ -34,6 +35,11 @@ class PostgresSource final : public Source, Transactions {
  public:
   PostgresSource(const SourceSpec& spec, Purpose purpose)
       : spec_(spec), connection_(login_to(spec, purpose == Purpose::Writing)) {}
+
+  std::vector<Names> tables() override { return postgres::tables(connection_); }
+  std::optional<Outline> outline(const Relation& relation) override {
+    return postgres::outline(connection_, relation);
+  }
 
   Relation describe(const FeedSpec& feed) override { return postgres::describe(connection_, feed); }
 

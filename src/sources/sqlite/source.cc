@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "sources/sqlite/database.h"
+#include "sources/sqlite/outline.h"
 #include "sources/sqlite/triggers.h"
 #include "sources/sqlite/values.h"
 #include "sql/sql.h"
@@ -118,6 +119,11 @@ class SqliteSource final : public Source {
     sqlite3_create_function(database_.handle(), "tidemark_mark", 2,
                             SQLITE_UTF8 | SQLITE_DETERMINISTIC, &zone_, mark_function, nullptr,
                             nullptr);
+  }
+
+  std::vector<Names> tables() override { return sqlite::tables(database_); }
+  std::optional<Outline> outline(const Relation& relation) override {
+    return sqlite::outline(database_, relation);
   }
 
   Relation describe(const FeedSpec& feed) override {

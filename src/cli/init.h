@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/actions.h"
+
+namespace tidemark::cli {
+
+ExitStatus init(const Arguments& arguments);
+
+}  // namespace tidemark::cli

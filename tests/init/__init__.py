@@ -1,0 +1,1 @@
+"""First use: init, the warnings of check, help and completion."""
