@@ -38,6 +38,7 @@ constexpr auto kExamples = std::to_array<Example>({
     {"rebuild", "customer_dim", "Recompute it, and all that depends on it."},
     {"undo", "12", "Take back run 12 and all later ones."},
     {"forget", "customer 7", "Erase the personal columns of customer 7."},
+    {"drop", "old_fact", "After its entry was removed from the project."},
     {"setup", "", "Print the SQL for an administrator."},
     {"setup", "--apply", "Run it yourself."},
     {"teardown", "--apply", "Remove the triggers and slots."},
