@@ -58,6 +58,9 @@ SourceColumn Vendor::column_for(const Field& field) const {
   SourceColumn column{.name = field.name, .type = type_of(field), .native = field.native};
   if (field.native == (is_mysql(system_) ? "timestamp" : "timestamptz"))
     column.type = {.kind = Kind::TimestampTz};
+  // SQLite's driver reports these as text or floats. The values will tell their scale.
+  if (contains({"decimal", "numeric"}, field.native) && !column.type.is(Kind::Decimal))
+    column.type = Type::decimal(Type::kMaxPrecision, 0);
   if (field.native == "bool") column.type = {.kind = Kind::Boolean};
   return column;
 }
