@@ -47,11 +47,8 @@ void widen(const Feed& feed, const Misfit& misfit) {
     const bool has_history =
         !feed.store.journal().empty() && !contains(feed.store.unfilled(), column.name);
     if (has_history && !feed.options.full) {
-      throw Error(
-          Fault::Data, misfit.what(),
-          feed.spec.is_recorded()
-              ? "Run with --full to keep the column as text."
-              : "Mend the value in the source, or run with --full to keep the column as text.");
+      throw Error(Fault::Data, misfit.what(),
+                  "Mend the value in the source, or run with --full to keep the column as text.");
     }
     feed.progress.notice(fmt::format("{}, so it is kept as text", misfit.what()));
   }

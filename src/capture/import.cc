@@ -22,7 +22,7 @@ void import_history(Work& work, const DimensionSpec& spec, const States* real, P
   while (true) {
     try {
       const Temp rows = work.temp(*read_ahead(source->read(query, selection.columns())));
-      return adopt_versions(work, spec, rows, selection.columns(), progress);
+      return adopt_versions(work, spec, *spec.import, rows, selection.columns(), progress);
     } catch (const Misfit& misfit) {
       selection.widen(misfit);
     }

@@ -42,7 +42,8 @@ void publish_star(Warehouse& db, const Project& project, const std::filesystem::
     tables.push_back(step.name.text);
     edition = fingerprint(fmt::format("{} {} {}", edition, step.name.text, state->head));
   }
-  const std::string place = fingerprint(file.filename().string()) + " ";
+  const std::string place =
+      fingerprint(std::filesystem::proximate(file, project.folder).string()) + " ";
   const std::string published = read_note(db, "published");
   if (std::filesystem::exists(file) && published == place + edition) return;
   progress.step_began("publish");

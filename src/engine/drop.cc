@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "engine/aftercare.h"
 #include "engine/amendments.h"
 #include "engine/ledger.h"
 #include "engine/transaction.h"
@@ -27,8 +28,8 @@ std::optional<Outcomes> drop(const Project& project, const std::string& name,
   const Report losses{
       .columns = {"name", "rows"},
       .rows = {{Cell::of(step.name.text), Cell::of(state == nullptr ? 0 : state->rows)}}};
-  if (!consent(losses,
-               is_captured ? "Drop it, with history that nothing can bring back?" : "Drop it?"))
+  if (!consent(losses, is_captured ? "Drop it, with its history and its list of forgotten keys?"
+                                   : "Drop it?"))
     return std::nullopt;
 
   Transaction transaction(*db);
@@ -45,7 +46,12 @@ std::optional<Outcomes> drop(const Project& project, const std::string& name,
   db->execute(fmt::format("DELETE FROM {} {}", kRejectsTable, of_step));
   db->execute("DELETE FROM _tidemark.tasks " + of_step);
   db->execute("UPDATE _tidemark.steps SET state = NULL " + of_step);
+  if (state != nullptr) request_compaction(*db, project);
   transaction.commit();
+  if (state != nullptr && !state->capture.record.origin.empty()) {
+    progress.notice("Run `tidemark setup --apply`, so that its source stops recording for it.");
+  }
+  finish_up(*db, project, ledger.standings, progress);
   return Outcomes{};
 }
 

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "capture/files/history.h"
 #include "engine/aftercare.h"
 #include "engine/amendments.h"
@@ -30,16 +33,25 @@ class Forget {
     personal_ = names_of(columns_named(feed.feed_rules()->personal,
                                        state->columns + state->journal.retired, name()));
     is_the_row_ = has_key(db_->dialect(), key_, key);
-    rows_ =
-        fmt::format("(SELECT * FROM {} WHERE {})", Journal(name(), *state).table(), is_the_row_);
-    changes_ = to_rows(*db_->query(fmt::format("SELECT count(*) FROM {} r", rows_)), Zone{})[0][0];
-    if (changes_.integer() == 0) {
-      throw Error(Fault::Data, fmt::format("{} has nothing with the key {}", name(), join(key)),
-                  fmt::format("Look its {} up with `tidemark sql`.", join(state->key)));
+    Names typed;
+    for (const auto& [column, value] : std::views::zip(key_, key)) {
+      typed.push_back(comparable(db_->dialect(), sql::literal(value), {}, column.type) + " AS " +
+                      sql::quote(column.name));
     }
+    rows_ = fmt::format("(SELECT {})", join(typed));
     for (const Step* step : running_order(project, with_downstream(project, {name()}))) {
       if (step != &feed && ledger_.standings.find(step->name.text) != nullptr)
         derived_.push_back(step);
+    }
+    changes_ = count_in(Journal(name(), *state).table());
+    const auto was_imported = [&](const Step* step) {
+      const State& its = *ledger_.standings.find(step->name.text);
+      return !its.dimension.imported.empty() && shares_key(its) &&
+             count_in(private_table(step->name.text, "imported")) > 0;
+    };
+    if (changes_ == 0 && std::ranges::none_of(derived_, was_imported)) {
+      throw Error(Fault::Data, fmt::format("{} has nothing with the key {}", name(), join(key)),
+                  fmt::format("Look its {} up with `tidemark sql`.", join(state->key)));
     }
   }
 
@@ -48,7 +60,7 @@ class Forget {
     const auto add = [&](const Step& step, const std::string& what) {
       report.rows.push_back({Cell::of(step.name.text), Cell::of(step.kind), Cell::of(what)});
     };
-    add(feed_, fmt::format("{} in {} changes", join(personal_), changes_.text));
+    add(feed_, fmt::format("{} in {} changes", join(personal_), changes_));
     for (const Step* step : derived_) {
       if (step->as<ExportSpec>() != nullptr) continue;
       if (ledger_.standings.task(step->name.text)->paused) {
@@ -63,15 +75,15 @@ class Forget {
 
   Outcomes perform() {
     Schedule schedule{.orders = {.now = ledger_.last_run_at(), .allow_deletes = true}};
-    schedule.amendments[&feed_] = [this](Work& work) {
+    schedule.amendments.emplace_back(&feed_, [this](Work& work) {
       work.counts.changed = forget_rows(work, rows_, personal_);
       forget_hidden_rows(work);
       erase_messages(work);
       request_compaction(work.db, project_);
-    };
+    });
     for (const Step* step : derived_) {
       if (step->as<ExportSpec>() != nullptr) continue;
-      schedule.amendments[step] = [this](Work& work) { erase_derived(work); };
+      schedule.amendments.emplace_back(step, [this](Work& work) { erase_derived(work); });
       schedule.turns.push_back({.step = step});
     }
     const Names unreached = out_of_reach();
@@ -83,6 +95,12 @@ class Forget {
 
  private:
   [[nodiscard]] const std::string& name() const { return feed_.name.text; }
+
+  [[nodiscard]] std::int64_t count_in(const std::string& table) const {
+    return to_rows(*db_->query(fmt::format("SELECT count(*) FROM {} WHERE {}", table, is_the_row_)),
+                   Zone{})[0][0]
+        .integer();
+  }
 
   /// An error may quote a row.
   static void erase_messages(Work& work) {
@@ -110,12 +128,8 @@ class Forget {
       if (shares_key(state)) forget_rows(work, rows_, personal_);
       return;
     }
-    const Names imported = without(personal_, without(personal_, state.dimension.imported));
-    if (!imported.empty() && shares_key(state)) {
-      work.db.execute(fmt::format("UPDATE {} SET {} WHERE {}",
-                                  private_table(work.name(), "imported"),
-                                  sql::list(imported, "{0} = NULL"), is_the_row_));
-    }
+    if (!state.dimension.imported.empty())
+      erase_feeds_forgotten(work, private_table(work.name(), "imported"));
     work.db.execute("DELETE FROM " + private_table(work.name(), "trail"));
     state.reset_followers();
   }
@@ -151,7 +165,7 @@ class Forget {
   Names personal_;
   std::string is_the_row_;
   std::string rows_;
-  Cell changes_;
+  std::int64_t changes_ = 0;
   std::vector<const Step*> derived_;
 };
 

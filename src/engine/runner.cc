@@ -117,8 +117,9 @@ void Runner::run_step(Work& work, const std::function<void()>& commit) {
           if (spec.pushed) return capture_pushes(work, spec, progress_, commit);
           capture_files(work, spec, progress_);
         } else {
-          if constexpr (std::is_same_v<Spec, DimensionSpec>)
-            import_history(work, spec, real, progress_);
+          if constexpr (std::is_same_v<Spec, DimensionSpec>) {
+            if (schedule_.amendments.empty()) import_history(work, spec, real, progress_);
+          }
           update(work, spec);
         }
       },

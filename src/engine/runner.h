@@ -28,8 +28,9 @@ struct Schedule {
   CaptureOptions capture;
   /// If set, feeds get their columns but no rows, and these are their real states.
   const States* shapes_only = nullptr;
-  /// Edits of what steps hold. They are committed all together, before the first turn.
-  std::map<const Step*, std::function<void(Work&)>> amendments;
+  /// Edits of what steps hold. They are made in order, and committed together before the first
+  /// turn.
+  std::vector<std::pair<const Step*, std::function<void(Work&)>>> amendments;
   /// This run and all later ones count as undone from then on.
   std::optional<std::int64_t> undoes_from;
 };

@@ -25,10 +25,17 @@ std::size_t set_up_sources(const Project& project, const SetupRequest& request,
   std::size_t count = 0;
   for (const SourceSpec& spec : project.sources | std::views::values) {
     const Subscription subscription(project, spec, standings);
-    // Any other may have objects too, if it was set up and never run. Only teardown looks there.
+    // Any other may still have the objects of a feed that was removed.
     const bool is_concerned = !subscription.feeds().empty() || subscription.was_used();
-    if (spec.holds_files() || (!is_concerned && (request.wanted || spec.unset))) continue;
-    const auto source = connect(spec, request.apply ? Purpose::Writing : Purpose::Reading);
+    if (spec.holds_files() || (!is_concerned && spec.unset)) continue;
+    std::unique_ptr<Source> source;
+    try {
+      source = connect(spec, request.apply ? Purpose::Writing : Purpose::Reading);
+    } catch (const Error& error) {
+      if (is_concerned || error.fault() == Fault::Interrupted) throw;
+      progress.notice(split(error.what(), '\n').front() + "; it is passed over");
+      continue;
+    }
     const Names statements = subscription.installation(*source, request.wanted);
     if (!statements.empty()) request.show(fmt::format("-- For the source {:?}", spec.name.text));
     for (const std::string& statement : statements) {

@@ -67,11 +67,11 @@ class Undo {
     for (const Step* step : running_order(project_, all_steps(project_))) {
       if (ledger_.standings.find(step->name.text) == nullptr || step->as<ExportSpec>() != nullptr)
         continue;
-      schedule.amendments[step] = [this, before = state_before(*step)](Work& work) {
+      schedule.amendments.emplace_back(step, [this, before = state_before(*step)](Work& work) {
         rewind(work, run_, before);
         const auto* files = work.step.as<FileFeedSpec>();
         if (files != nullptr && !files->pushed) rewind_files(work, run_);
-      };
+      });
       if (step->feed_rules() == nullptr) schedule.turns.push_back({.step = step});
     }
     return Runner(*db_, ledger_, project_, std::move(schedule), progress_)

@@ -42,6 +42,13 @@ void FeedStore::conform(const Columns& columns, const Names& key) {
                      "Take it out of `personal`, or choose another `key`.");
   }
   reshape_journal(work_, columns, key);
+  // A personal column that comes later, or under a new name, must not bring the values back.
+  Names& forgotten = state_.journal.forgotten;
+  for (const Word& name : rules_.personal) {
+    const Column* column = find_column(columns, name.text);
+    if (column != nullptr && !forgotten.empty() && !contains(forgotten, column->name))
+      forgotten.push_back(column->name);
+  }
 }
 
 /// When a row says that it changed, within the beginning of history and the capture time.

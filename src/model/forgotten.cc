@@ -17,6 +17,26 @@ Columns columns_of(Work& work, const std::string& rows) {
   return work.db.describe(fmt::format("SELECT * FROM {} r", rows));
 }
 
+/// The step at the head of the tables that lead to the step at work.
+const std::string& feed_of(const Work& work) {
+  const Step* step = &work.step;
+  if (const auto* dimension = step->as<DimensionSpec>()) step = &work.project.step(dimension->from);
+  while (const auto* table = step->as<TableSpec>()) step = &work.project.step(table->from);
+  return step->name.text;
+}
+
+std::int64_t erase(Work& work, const std::string& table, const std::string& feed,
+                   const JournalState& journal) {
+  if (journal.forgotten.empty()) return 0;
+  const Names present = names_of(columns_of(work, table));
+  const Names erased = without(journal.forgotten, without(journal.forgotten, present));
+  if (erased.empty() || !without(journal.forgotten_by, present).empty()) return 0;
+  return work.db.execute(fmt::format("UPDATE {} j SET {} FROM {} f WHERE {} AND {}", table,
+                                     sql::list(erased, "{0} = NULL"), keys_of(feed),
+                                     sql::equal(journal.forgotten_by, "j", "f"),
+                                     sql::any(erased, "j.{0} IS NOT NULL")));
+}
+
 }  // namespace
 
 std::string has_key(const Dialect& dialect, const Columns& key, const Names& values) {
@@ -50,14 +70,12 @@ std::int64_t forget_rows(Work& work, const std::string& rows, const Names& perso
 }
 
 std::int64_t erase_forgotten(Work& work, const std::string& table) {
-  const JournalState& journal = work.state.journal;
-  const Names present = names_of(columns_of(work, table));
-  const Names erased = without(journal.forgotten, without(journal.forgotten, present));
-  if (erased.empty()) return 0;
-  return work.db.execute(fmt::format("UPDATE {} j SET {} FROM {} f WHERE {} AND {}", table,
-                                     sql::list(erased, "{0} = NULL"), keys_of(work.name()),
-                                     sql::equal(journal.forgotten_by, "j", "f"),
-                                     sql::any(erased, "j.{0} IS NOT NULL")));
+  return erase(work, table, work.name(), work.state.journal);
+}
+
+void erase_feeds_forgotten(Work& work, const std::string& table) {
+  const std::string& feed = feed_of(work);
+  erase(work, table, feed, work.input(feed).journal);
 }
 
 Temp without_forgotten(Work& work, const Temp& rows) {
@@ -85,15 +103,13 @@ void erase_forgotten_rejects(Work& work) {
 }
 
 std::string lacks_forgotten(const Work& work, const Word& expression) {
-  const Step* feed = &work.step;
-  while (const auto* table = feed->as<TableSpec>()) feed = &work.project.step(table->from);
-  const State& state = work.input(feed->name.text);
+  const std::string& feed = feed_of(work);
+  const State& state = work.input(feed);
   const auto is_read = [&](const std::string& column) { return expression.mentions(column); };
   if (state.journal.forgotten_by != state.key ||
       std::ranges::none_of(state.journal.forgotten, is_read))
     return "FALSE";
-  return fmt::format("({0}) IN (SELECT {0} FROM {1})", sql::list(state.key),
-                     keys_of(feed->name.text));
+  return fmt::format("({0}) IN (SELECT {0} FROM {1})", sql::list(state.key), keys_of(feed));
 }
 
 }  // namespace tidemark

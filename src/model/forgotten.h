@@ -18,6 +18,8 @@ std::int64_t forget_rows(Work& work, const std::string& rows, const Names& perso
 Temp without_forgotten(Work& work, const Temp& rows);
 /// Sets what is forgotten to NULL in a table with those columns. Returns the number of rows.
 std::int64_t erase_forgotten(Work& work, const std::string& table);
+/// The same in a table of a later step, by what the feed that the step comes from has forgotten.
+void erase_feeds_forgotten(Work& work, const std::string& table);
 void erase_forgotten_rejects(Work& work);
 
 /// A condition on a row of the table at work: that its feed forgot something which `expression`

@@ -52,6 +52,11 @@ void rewind(Work& work, std::int64_t run, const State& before) {
     state.published_before = before.published_before;
     work.start_over();
   }
+  if (state.dimension.imported != before.dimension.imported) {
+    work.db.execute("DROP TABLE " + private_table(work.name(), "imported"));
+    state.dimension.imported.clear();
+    work.start_over();
+  }
 }
 
 }  // namespace tidemark

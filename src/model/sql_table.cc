@@ -49,7 +49,7 @@ void update(Work& work, const SqlTableSpec& spec) {
   FeedStore store(work, spec.rules);
   store.conform(columns, names_of(columns_named(spec.rules.key, columns, work.name())));
 
-  Names values = casts(work, columns);
+  const Names values = casts(work, columns);
   const Temp rows = work.temp(fmt::format("SELECT {} FROM ({}) r", join(values), query));
   if (!store.unfilled().empty()) store.backfill(rows);
   store.merge({.rows = rows, .covers = "TRUE"});

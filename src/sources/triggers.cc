@@ -90,8 +90,8 @@ class ChangeRows {
 /// Copies a change table's rows into a recording.
 class Copier {
  public:
-  Copier(const Triggers& triggers, Recording& recording)
-      : triggers_(triggers), recording_(recording) {}
+  Copier(const Triggers& triggers, const Relation& relation, Recording& recording)
+      : triggers_(triggers), relation_(relation), recording_(recording) {}
 
   void copy(const ChangeRows& rows, std::int64_t row) {
     const std::string_view op = rows.text(ChangeRows::kOp, row);
@@ -103,9 +103,7 @@ class Copier {
       names_ = names;
       SpelledRow values;
       split(names, after_).unpack(values);
-      Names columns;
-      for (const Spelled& value : values) columns.push_back(triggers_.name_in(value.text));
-      recording_.name_columns(columns);
+      recording_.name_columns(triggers_.columns_in(values, relation_));
     }
     recording_.add_change(rows.commit(row), split(rows.text(ChangeRows::kOld, row), before_),
                           split(rows.text(ChangeRows::kNew, row), after_));
@@ -119,6 +117,7 @@ class Copier {
   }
 
   const Triggers& triggers_;
+  const Relation& relation_;
   Recording& recording_;
   std::string names_;
   Image before_;
@@ -150,7 +149,11 @@ class TriggerRecorder final : public Recorder {
     }
     Names drops;
     for (const SourceObject& object : unwanted) drops.append_range(object.drop);
-    return drops + creations;
+    const Names statements = drops + creations;
+    // A client may go on after an error, and a trigger without its table would fail every write.
+    return statements.empty() || !triggers_->is_transactional()
+               ? statements
+               : Names{"BEGIN"} + statements + Names{"COMMIT"};
   }
 
   void require(const Follower& follower) override {
@@ -216,7 +219,7 @@ class TriggerRecorder final : public Recorder {
     Backlog backlog{.lost = !follows && !follower.position.empty()};
     triggers_->inspect(follower.relation, backlog);
 
-    Copier copier(*triggers_, backlog.changes);
+    Copier copier(*triggers_, follower.relation, backlog.changes);
     const Stream changes =
         read_ahead(source_.read(fmt::format("SELECT {} FROM {} WHERE seq > 0 ORDER BY seq",
                                             ChangeRows::kSelect, reached.table),
@@ -263,6 +266,10 @@ class TriggerRecorder final : public Recorder {
 };
 
 }  // namespace
+
+Names Triggers::columns_in(const SpelledRow& names, const Relation& /*relation*/) const {
+  return names | std::views::transform(&Spelled::text) | std::ranges::to<Names>();
+}
 
 std::unique_ptr<Recorder> record_by_triggers(Source& source, std::unique_ptr<Triggers> triggers,
                                              const std::string& subscriber) {

@@ -43,6 +43,8 @@ class Triggers {
   virtual std::vector<SourceObject> wanted(const std::string& name, const Relation& relation) = 0;
   /// The objects whose names begin with `prefix`, in an order in which they can be dropped.
   virtual std::vector<SourceObject> present(const std::string& prefix) = 0;
+  /// Whether a transaction can make and drop them all together, or else none.
+  [[nodiscard]] virtual bool is_transactional() const { return true; }
   /// Throws unless this role may read and prune the change table.
   virtual void require_rights(const std::string& table) = 0;
 
@@ -50,10 +52,8 @@ class Triggers {
   virtual void inspect(const Relation& relation, Backlog& backlog) = 0;
   /// Appends the values of a row that a trigger wrote.
   virtual void split(std::string_view row, Image& values) const = 0;
-  /// The name that one of the values of `names` spells.
-  [[nodiscard]] virtual std::string name_in(std::string_view value) const {
-    return std::string(value);
-  }
+  /// The columns that the values of `names` stand for.
+  [[nodiscard]] virtual Names columns_in(const SpelledRow& names, const Relation& relation) const;
   [[nodiscard]] virtual const Spelling& spelling() const = 0;
 };
 

@@ -172,7 +172,7 @@ class PushCapture {
 
   /// Each row is a transaction of its own.
   std::string events_from(const Temp& read, const Columns& columns) {
-    Names values = casts(work_, columns);
+    const Names values = casts(work_, columns);
     return fmt::format(
         R"(SELECT {}, __n, __n AS __txn, __logged, 0 AS __era, CASE WHEN {} THEN -1 ELSE 1 END AS __sign,
                   0 AS __print, CAST(NULL AS BIGINT) AS __replaced

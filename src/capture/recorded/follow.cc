@@ -9,10 +9,25 @@
 namespace tidemark {
 namespace {
 
+/// A value that has long been mended should not turn its column into text. If it is still in the
+/// table, the comparison will meet it.
+std::optional<Events> fitting_events(const Feed& feed, Recording& recording,
+                                     const Spelling& spelling) {
+  try {
+    return load_events(feed, recording, spelling);
+  } catch (const Misfit& misfit) {
+    if (feed.options.full || !Selection(feed.selection).widen(misfit).type.is(Kind::Text)) throw;
+    recording.note_gap(fmt::format("the recorded changes are passed over, as {}", misfit.what()));
+    return std::nullopt;
+  }
+}
+
 /// False if the rows do not add up: a key that the source does not enforce was held by two.
 bool replay(const Feed& feed, Recording& recording, const Spelling& spelling) {
   if (recording.size() == 0) return true;
-  const Events events = load_events(feed, recording, spelling);
+  const auto fitting = fitting_events(feed, recording, spelling);
+  if (!fitting) return false;
+  const Events& events = *fitting;
   const bool must_add_up =
       feed.work.state.is_bag() ? events.removes : !feed.selection.key_is_primary();
   const std::int64_t before = must_add_up && !events.truncates ? feed.rows_mirrored() : 0;

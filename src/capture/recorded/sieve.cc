@@ -22,6 +22,7 @@ class Sieve {
 
   std::vector<bool> run(Recording& recording) {
     std::vector<Images::Aliases> names;
+    names.reserve(mentioned_.size());
     for (const SourceColumn& column : mentioned_) names.push_back({column.name});
     for (Images images(recording, names); images.next();) {
       judge(images.before());

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "model/forgotten.h"
 #include "model/keys.h"
 #include "sql/sql.h"
 
@@ -33,9 +34,8 @@ void report_seams(Work& work, const Names& key, const Temp& versions, Progress& 
 
 }  // namespace
 
-void adopt_versions(Work& work, const DimensionSpec& spec, const Temp& rows, const Columns& columns,
-                    Progress& progress) {
-  const ImportSpec& import = *spec.import;
+void adopt_versions(Work& work, const DimensionSpec& spec, const ImportSpec& import,
+                    const Temp& rows, const Columns& columns, Progress& progress) {
   const std::string old = join(import.table.table, ".");
   const State& input = work.input(spec.from.text);
   const DimensionShape shape(spec, input);
@@ -92,6 +92,16 @@ void adopt_versions(Work& work, const DimensionSpec& spec, const Temp& rows, con
     refuse_bad_keys(work.rows(bad_keys(versions.name, shape.key)), shape.key,
                     "Give the dimension `history` columns.");
   }
+  Names lacking;
+  for (const auto& attribute : shape.attributes) {
+    if (!contains(names_of(kept) + lacking, attribute.source)) lacking.push_back(attribute.source);
+  }
+  if (!lacking.empty()) {
+    progress.notice(fmt::format(
+        "{} has no {}, so its versions take the first captured values. If that is a matter "
+        "of names, undo this run and add `rename` to the import.",
+        old, join(lacking)));
+  }
   if (expires) report_seams(work, shape.key, versions, progress);
   if (versions.rows < rows.rows) {
     progress.notice(fmt::format("{} rows of {} stand for no member, and are left out",
@@ -112,6 +122,7 @@ void adopt_versions(Work& work, const DimensionSpec& spec, const Temp& rows, con
       sql::list(names_of(kept)), work.dialect.from_micros("__from"), if_last(taken),
       if_last(fmt::format("greatest(least(coalesce(__until, {0}), {0}), __from + 1)", taken)),
       versions.name));
+  erase_feeds_forgotten(work, table_of(work));
   work.state.dimension.imported = names_of(kept);
   work.start_over();
 }

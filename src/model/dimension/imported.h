@@ -11,8 +11,8 @@
 namespace tidemark {
 
 /// Keeps `rows`, which are all those of the old table, for the dimension at work.
-void adopt_versions(Work& work, const DimensionSpec& spec, const Temp& rows, const Columns& columns,
-                    Progress& progress);
+void adopt_versions(Work& work, const DimensionSpec& spec, const ImportSpec& import,
+                    const Temp& rows, const Columns& columns, Progress& progress);
 
 /// Ties the imported versions to their old keys.
 void seed_keys(Work& work, const KeyMap& keys);

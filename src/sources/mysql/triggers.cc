@@ -153,6 +153,8 @@ class MysqlTriggers final : public Triggers {
     return objects;
   }
 
+  [[nodiscard]] bool is_transactional() const override { return false; }
+
   void require_rights(const std::string& table) override {
     if (may_prune(table)) return;
     throw Error(Fault::Source, "this user may not read and prune the change table " + table,

@@ -31,17 +31,31 @@ constexpr const char* kComments = R"(
   SELECT pubname, obj_description(oid, 'pg_publication') FROM pg_publication
   WHERE pubname LIKE 'tidemark\_%')";
 
-// Table $1 and the identity $2 in words, unless a publication other than $3 still has the table.
+// Table $1 and the identity $2 in words, unless another project than $3 still publishes the table.
 constexpr const char* kRestorable = R"(
   SELECT nspname, relname,
          coalesce((SELECT 'USING INDEX ' || quote_ident(i.relname) FROM pg_class i
                    WHERE i.oid::text = $2), CASE $2 WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END)
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
   WHERE c.oid = $1::oid AND relreplident = 'f' AND NOT EXISTS (
-    SELECT 1 FROM pg_publication_tables t WHERE pubname <> $3
+    SELECT 1 FROM pg_publication_tables t WHERE pubname <> $3 AND pubname LIKE 'tidemark\_%'
       AND (t.schemaname, t.tablename) IN (
         SELECT s.nspname, a.relname FROM pg_class a JOIN pg_namespace s ON s.oid = a.relnamespace
         WHERE a.oid = c.oid OR a.oid IN (SELECT relid FROM pg_partition_ancestors(c.oid)))))";
+
+// A publication of table $1 that lacks some of its columns. Under REPLICA IDENTITY FULL the server
+// would refuse updates and deletes. The JSON has what only later versions have.
+constexpr const char* kPartialPublication = R"(
+  SELECT pubname FROM pg_publication p JOIN pg_publication_tables t USING (pubname)
+  JOIN pg_namespace n ON nspname = schemaname
+  JOIN pg_class c ON relnamespace = n.oid AND relname = tablename
+  WHERE (pubupdate OR pubdelete)
+    AND (c.oid = $1::regclass OR c.oid IN (SELECT relid FROM pg_partition_tree($1::regclass))
+         OR c.oid IN (SELECT relid FROM pg_partition_ancestors($1::regclass)))
+    AND (EXISTS (SELECT 1 FROM pg_publication_rel r WHERE prpubid = p.oid AND prrelid = c.oid
+                   AND to_jsonb(r) ->> 'prattrs' IS NOT NULL)
+         OR to_jsonb(p) ->> 'pubgencols' = 'n'
+            AND EXISTS (SELECT 1 FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '')))";
 
 using Identities = std::map<std::string, std::string>;  // By the table's oid.
 
@@ -181,7 +195,16 @@ void require_loggable(Connection& connection, const Relation& relation) {
     throw Error(Fault::Source, "the server is a standby", "Follow the log of its primary.");
   }
   if (facts[2] != "p") throw no_plain_table(relation);
-  // In both cases the server would refuse the application's updates and deletes.
+  // In these cases the server would refuse the application's updates and deletes.
+  if (const auto partial = connection.query(kPartialPublication, {relation.sql});
+      !partial.empty()) {
+    throw Error(
+        Fault::Source,
+        fmt::format(
+            "the publication {} has only some columns of {}, so its rows cannot be logged whole",
+            partial[0][0], relation.sql),
+        "Use `capture: trigger`.");
+  }
   if (facts[3] == "p" && relation.primary_key.empty()) {
     throw Error(Fault::Source, relation.sql + " is partitioned and has no primary key",
                 "Give it one, or use `capture: trigger`.");

@@ -27,7 +27,7 @@ constexpr const char* kTrigger = R"(CREATE TRIGGER {trigger} AFTER {event} ON {t
     {new});
 END)";
 
-/// `row` is OLD or NEW. quote() alone would end text at a NUL.
+/// quote() alone would end text at a NUL.
 std::string spelled(const Names& columns, std::string_view row) {
   constexpr std::size_t kShallow = 100;  // SQLite limits the depth of an expression.
   Names groups;
@@ -70,14 +70,19 @@ class SqliteTriggers final : public Triggers, Spelling {
   }
 
   std::vector<SourceObject> wanted(const std::string& name, const Relation& relation) override {
-    const auto kind =
-        database_.query(fmt::format("SELECT type FROM pragma_table_list({}) WHERE schema = 'main'",
-                                    sql::literal(relation.path.back())));
+    const auto kind = database_.query(
+        fmt::format("SELECT type, wr FROM pragma_table_list({}) WHERE schema = 'main'",
+                    sql::literal(relation.path.back())));
     if (kind.empty() || kind[0][0] != "table") throw no_plain_table(relation);
     const Names columns = column_names(relation);
     Names names;
     for (const std::string& column : columns) names.push_back(sql::literal(column));
     const std::string version = fingerprint(join(names));
+
+    // The application's own trigger may have changed the row again, and been recorded, already.
+    const std::string new_row = fmt::format(
+        "(SELECT {}\n    FROM {} AS now WHERE {})", spelled(columns, "now"), relation.sql,
+        sql::equal(kind[0][1] == "1" ? relation.primary_key : Names{"_rowid_"}, "now", "NEW"));
 
     std::vector<SourceObject> objects{
         {.name = "table " + name,
@@ -90,7 +95,7 @@ class SqliteTriggers final : public Triggers, Spelling {
                                   "table"_a = relation.sql, "changes"_a = name,
                                   "version"_a = version, "names"_a = sql::literal(join(names, ",")),
                                   "old"_a = event == "INSERT" ? "NULL" : spelled(columns, "OLD"),
-                                  "new"_a = event == "DELETE" ? "NULL" : spelled(columns, "NEW"))},
+                                  "new"_a = event == "DELETE" ? "NULL" : new_row)},
            .version = version});
     }
     return objects;
@@ -122,19 +127,14 @@ class SqliteTriggers final : public Triggers, Spelling {
   void inspect(const Relation& relation, Backlog& backlog) override {
     backlog.layout = fingerprint(join(column_names(relation)));
     // REPLACE removes the rows that are in its way without firing a trigger.
-    backlog.may_lack_deletes =
-        !database_
-             .query(fmt::format(
-                 R"(SELECT 1 FROM pragma_index_list({}) WHERE "unique" AND origin <> 'pk')",
-                 sql::literal(relation.path.back())))
-             .empty();
+    backlog.may_lack_deletes = true;
   }
 
   void split(std::string_view row, Image& values) const override {
     bool quoted = false;
     for (std::size_t start = 0, at = 0; at <= row.size(); ++at) {
       if (at < row.size() && (quoted || row[at] != ',')) {
-        quoted ^= row[at] == '\'';
+        if (row[at] == '\'') quoted = !quoted;
         continue;
       }
       const std::string_view constant = row.substr(start, at - start);
@@ -143,8 +143,15 @@ class SqliteTriggers final : public Triggers, Spelling {
     }
   }
 
-  [[nodiscard]] std::string name_in(std::string_view value) const override {
-    return unquoted(value);
+  /// A trigger follows a column that is renamed, and its old name may have gone to another.
+  [[nodiscard]] Names columns_in(const SpelledRow& names, const Relation& relation) const override {
+    Names columns;
+    for (const Spelled& name : names) {
+      const auto place = find_name(column_names(relation), unquoted(name.text));
+      columns.push_back(place.value_or(columns.size()) == columns.size() ? unquoted(name.text)
+                                                                         : "");
+    }
+    return columns;
   }
   [[nodiscard]] const Spelling& spelling() const override { return *this; }
 
