@@ -56,6 +56,7 @@ class Forget {
   }
 
   [[nodiscard]] Report losses() const {
+    refuse_needed_columns();
     Report report{.columns = {"name", "kind", "erased"}};
     const auto add = [&](const Step& step, const std::string& what) {
       report.rows.push_back({Cell::of(step.name.text), Cell::of(step.kind), Cell::of(what)});
@@ -102,6 +103,27 @@ class Forget {
         .integer();
   }
 
+  /// Without those, rows would be deleted or rejected, and totals would change.
+  void refuse_needed_columns() const {
+    Words needed;
+    if (const auto& condition = feed_.feed_rules()->deleted_when) needed.push_back(*condition);
+    const StepNames holders = with_downstream(project_, {name()});
+    for (const Step* step : derived_) {
+      const auto* table = step->as<TableSpec>();
+      for (const LookupSpec& lookup :
+           table == nullptr ? std::vector<LookupSpec>{} : table->lookups) {
+        if (holders.contains(lookup.from.text))
+          needed.append_range(lookup.match | std::views::transform(&Pair::value));
+      }
+    }
+    for (const auto& [word, column] : std::views::cartesian_product(needed, personal_)) {
+      if (!word.mentions(column)) continue;
+      throw word.error(
+          fmt::format("'{}' decides which rows are loaded, so it cannot be erased", column),
+          "Use another column here, or take it out of `personal`.");
+    }
+  }
+
   /// An error may quote a row.
   static void erase_messages(Work& work) {
     const std::string step = sql::literal(work.name());
@@ -135,7 +157,8 @@ class Forget {
   }
 
   [[nodiscard]] Names out_of_reach() const {
-    Names places{"the source, and backups of the warehouse"};
+    Names places{"the source, and backups of the warehouse",
+                 "the same person under another key, or in another feed"};
     if (project_.warehouse.system != WarehouseSpec::System::DuckDb) {
       places.emplace_back("the server's own logs and old row versions, until it cleans them up");
     }

@@ -11,9 +11,10 @@
 namespace tidemark {
 namespace {
 
-/// Whether the source cannot deliver the changes between two runs again.
+/// Whether the source may be unable to deliver the changes, or the rows that it has purged, again.
 bool cannot_replay(const Step& step) {
-  if (const auto* feed = step.as<FeedSpec>()) return feed->is_recorded();
+  if (const auto* feed = step.as<FeedSpec>())
+    return feed->is_recorded() || feed->rules.deletes == ChangeRules::Deletes::Keep;
   return step.as<FileFeedSpec>() != nullptr && step.as<FileFeedSpec>()->pushed;
 }
 
@@ -91,7 +92,7 @@ class Undo {
     }
     if (lost.empty()) return;
     progress_.notice(fmt::format(
-        "the source of {} cannot deliver those changes again; up to {} are listed as lost",
+        "the source of {} may not deliver those changes again; up to {} are listed as lost",
         name.text, kMostDifferences));
   }
 

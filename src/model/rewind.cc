@@ -29,6 +29,18 @@ void drop_changes(Work& work, std::int64_t run) {
   }
 }
 
+/// Their first values were written into older changes.
+void empty_new_columns(Work& work, const State& before) {
+  State& state = work.state;
+  const Journal journal(work.name(), state);
+  const Names added = without(names_of(state.columns),
+                              names_of(before.columns + before.journal.retired) + state.key);
+  if (added.empty() || journal.empty()) return;
+  work.db.execute(fmt::format("UPDATE {} SET {}", journal.table(), sql::list(added, "{0} = NULL")));
+  for (const std::string& column : added) state.journal.unfilled[column] = 0;
+  state.reset_followers();
+}
+
 void restore_position(CaptureState& capture, const CaptureState& before) {
   capture.identity = before.identity;
   capture.progress = before.progress;
@@ -44,6 +56,7 @@ void rewind(Work& work, std::int64_t run, const State& before) {
   State& state = work.state;
   if (state.storage == Storage::Captured) {
     drop_changes(work, run);
+    empty_new_columns(work, before);
     restore_position(state.capture, before.capture);
     state.run_at = before.run_at;
     if (state.definition != before.definition) work.start_over();

@@ -159,9 +159,9 @@ class TriggerRecorder final : public Recorder {
   void require(const Follower& follower) override {
     if (!present_) present_ = triggers_->present(prefix_);
     for (const SourceObject& object : triggers_->wanted(name_for(follower), follower.relation)) {
-      if (!std::ranges::contains(*present_, object.name, &SourceObject::name)) {
-        throw not_set_up("the source has no working " + object.name);
-      }
+      const auto found = std::ranges::find(*present_, object.name, &SourceObject::name);
+      if (found == present_->end()) throw not_set_up("the source has no working " + object.name);
+      if (!found->version.contains(object.version)) outdated_.push_back(follower.feed);
     }
     triggers_->require_rights(table_of(follower));
   }
@@ -218,6 +218,10 @@ class TriggerRecorder final : public Recorder {
                          (reached.marker == old.marker || reached.marker == old.next_marker);
     Backlog backlog{.lost = !follows && !follower.position.empty()};
     triggers_->inspect(follower.relation, backlog);
+    if (contains(outdated_, follower.feed)) {
+      backlog.changes.note_gap(
+          "its triggers are older than its table until `tidemark setup` is run again");
+    }
 
     Copier copier(*triggers_, follower.relation, backlog.changes);
     const Stream changes =
@@ -263,6 +267,7 @@ class TriggerRecorder final : public Recorder {
   std::unique_ptr<Triggers> triggers_;
   std::string prefix_;
   std::optional<std::vector<SourceObject>> present_;
+  Names outdated_;  // Feeds.
 };
 
 }  // namespace

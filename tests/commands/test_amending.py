@@ -76,6 +76,11 @@ def test_an_answer_is_read_from_standard_input(people: Project, tmp_path: Path) 
         )
 
 
+def test_forget_refuses_a_column_that_decides(people: Project) -> None:
+    people.write(PEOPLE.replace("settle: 0s", "settle: 0s, deleted_when: name IS NULL"))
+    people.command("forget", "person", "1", "--yes").expect(2, "decides which rows")
+
+
 def test_an_undone_file_counts_as_new(people: Project) -> None:
     rows = "SELECT id, age FROM staging.person ORDER BY id"
     deliver(people, "people2.csv", "1,wrong,99", "3,new,50", "4,bad,x")

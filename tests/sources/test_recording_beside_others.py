@@ -45,6 +45,13 @@ def test_a_replace_that_leaves_the_where(project: Project, sqlite: SqliteSource)
     assert project.tuples(ROWS) == [(2, 2)]
 
 
+def test_a_where_keeps_the_columns_affinity(project: Project, sqlite: SqliteSource) -> None:
+    follow(project, sqlite, "where: a <> '2'")
+    sqlite.execute("UPDATE t SET rev = 1")
+    assert project.run() == {"t": (0, 1, 0)}
+    assert project.value("SELECT count(*) FROM changes.t WHERE id = 2") == 0
+
+
 def test_a_wrong_value_that_was_mended(project: Project, sqlite: SqliteSource) -> None:
     follow(project, sqlite)
     sqlite.execute("UPDATE t SET a = 'oops' WHERE id = 1; UPDATE t SET a = 3 WHERE id = 1")

@@ -64,6 +64,7 @@ void follow_record(const Feed& feed, SourceView& view) {
   if (state.origin == origin && state.position != backlog.position) {
     complete &= take_in(feed, backlog, view);
   }
+  complete &= !backlog.changes.gap();
   if (complete && backlog.may_lack_deletes)
     complete = feed.rows_at_source() == feed.rows_mirrored();
   state = {.subscriber = view.subscription().subscriber(),

@@ -60,7 +60,8 @@ class Sieve {
     if (waiting_.size() >= kRowsPerQuestion || ++waiting_rows_ >= kMostRemembered) ask();
   }
 
-  /// The table itself leads the union, without rows, to lend it its types and collations.
+  /// The table itself leads the union, without rows, to lend it its types and collations. In a
+  /// WHERE, the condition would be pushed into each arm, and meet the bare constants.
   void ask() {
     if (waiting_.empty()) return;
     const SourceSql& dialect = feed_.source.sql();
@@ -71,15 +72,17 @@ class Sieve {
     for (const auto& [number, waiting] : std::views::enumerate(waiting_)) {
       rows += fmt::format(" UNION ALL SELECT {}{}", number, waiting.first);
     }
-    const Rows met =
-        to_rows(*feed_.source.read(fmt::format("SELECT tidemark_row FROM ({}) {} WHERE {}", rows,
-                                               dialect.name(relation.path.back()),
-                                               sql::enclosed(feed_.spec.where)),
-                                   {{.type = Type::decimal(9, 0)}}),
-                Zone{});
+    const Rows met = to_rows(
+        *feed_.source.read(
+            fmt::format("SELECT CASE WHEN {2} THEN tidemark_row END FROM ({0}) {1}", rows,
+                        dialect.name(relation.path.back()), sql::enclosed(feed_.spec.where)),
+            {{.type = Type::decimal(9, 0)}}),
+        Zone{});
     if (answers_.size() > kMostRemembered) answers_.clear();
     std::vector<bool> meets(waiting_.size());
-    for (const Row& row : met) meets.at(row[0].integer()) = true;
+    for (const Row& row : met) {
+      if (!row[0].null()) meets.at(row[0].integer()) = true;
+    }
     for (const auto& [number, waiting] : std::views::enumerate(waiting_)) {
       for (const std::size_t verdict : waiting.second) verdicts_[verdict] = meets[number];
       answers_[waiting.first] = meets[number];

@@ -114,6 +114,13 @@ Shape shape_of(Connection& connection, const Relation& relation) {
   return shape;
 }
 
+std::string birth_of(Connection& connection, const Relation& relation) {
+  return connection
+      .query("SELECT CREATE_TIME FROM information_schema.TABLES WHERE " + of_table(relation))
+      .at(0)
+      .at(0);
+}
+
 std::string to_text(const Shape& shape) {
   std::string text;
   for (const auto& [name, type, charset] : shape) {

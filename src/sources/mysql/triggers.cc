@@ -82,7 +82,9 @@ class MysqlTriggers final : public Triggers {
     require_plain_table(connection_, relation);
     const Shape shape = shape_of(connection_, relation);
     const std::string changes = table(name, relation);
-    const std::string version = "tidemark_" + fingerprint(to_text(shape)).substr(0, 7);
+    // Triggers stay with a table that is renamed, and another may have taken its place.
+    const std::string version =
+        "tidemark_" + fingerprint(to_text(shape) + birth_of(connection_, relation)).substr(0, 7);
     std::string names;
     for (const ColumnShape& column : shape)
       names += fmt::format("{}:{}", column.name.size(), column.name);
