@@ -103,8 +103,9 @@ def test_the_connection_is_lost_in_mid_read(
     with project.start("run") as running:
         proxy.wait_until_holding()
         proxy.cut()
-        running.finish().expect(1, "document", "connection")
-    assert project.run()["document"] == ((0, 100_000, 0) if loaded_before else (100_000, 0, 0))
+        running.finish().expect(0, "document", "connection", "trying again")
+    changes = project.value("SELECT count(*) FROM changes.document")
+    assert changes == (200_000 if loaded_before else 100_000)
 
 
 def test_the_source_fails_after_sending_many_rows(
