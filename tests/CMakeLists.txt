@@ -4,7 +4,7 @@ add_executable(tidemark-probed probes/probe.cc)
 target_link_libraries(tidemark-probed PRIVATE cli)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
-add_executable(unit_tests ${unit_sources})
+add_executable(unit_tests ${unit_sources} ../src/base/probe_off.cc)
 target_link_libraries(unit_tests PRIVATE sources postgres warehouse GTest::gtest_main)
 
 # Without libFuzzer they are only compiled, so that they cannot rot.
