@@ -238,3 +238,13 @@ def test_a_body_that_is_too_large_or_cut_short(
 def test_a_body_without_a_length_has_the_same_limit(project: Project, server: Server) -> None:
     server.start().push("click", (b"x" * 2**20 for _ in range(65))).expect(413)
     assert inbox(project) == []
+
+
+def test_a_forgotten_row_stays_so_when_it_is_pushed_again(project: Project, server: Server) -> None:
+    project.write(PROJECT.replace("name: text}", "name: text}, personal: name"))
+    server.start().push("item", "id,name\n1,Ada\n2,Bo\n").expect(200)
+    server.expect("done")
+    project.command("forget", "item", "1", "--yes").expect(0)
+    server.push("item", "id,name\n1,Ada\n").expect(200)
+    server.expect("done")
+    assert items(project) == [(1, None), (2, "Bo")]
