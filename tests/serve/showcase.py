@@ -61,7 +61,7 @@ def build(project: Project, busy_runs: int = 0) -> None:
 def browser_page() -> Iterator[Page]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        yield browser.new_page(viewport={"width": 1320, "height": 1000})
+        yield browser.new_page(viewport={"width": 1320, "height": 946})
         browser.close()
 
 
