@@ -109,7 +109,7 @@ class DuckDialect final : public Dialect {
     return recipe == sql::Recipe::Md5 ? md5_ : sha256_;
   }
 
- private:
+ protected:
   [[nodiscard]] std::string zoned(const std::string& timestamp,
                                   const std::string& in_zone) const override {
     if (in_zone != "UTC") return fmt::format("timezone({}, {})", sql::literal(in_zone), timestamp);
@@ -127,6 +127,7 @@ class DuckDialect final : public Dialect {
     return fmt::format("regexp_matches({}, {})", text, sql::literal(pattern));
   }
 
+ private:
   DuckDigests md5_{sql::Recipe::Md5};
   DuckDigests sha256_{sql::Recipe::Sha256};
 };

@@ -88,7 +88,7 @@ class PostgresDialect final : public Dialect {
     return postgres::digests(recipe);
   }
 
- private:
+ protected:
   [[nodiscard]] std::string zoned(const std::string& timestamp,
                                   const std::string& in_zone) const override {
     if (in_zone == zone()) return fmt::format("CAST({} AS timestamptz)", timestamp);

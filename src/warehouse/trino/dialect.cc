@@ -134,7 +134,7 @@ class TrinoDialect final : public Dialect {
     return recipe == sql::Recipe::Md5 ? md5_ : sha256_;
   }
 
- private:
+ protected:
   /// Of a time that a clock change repeats, Trino takes the earlier or the later, by the zone.
   /// Some hours on, the change is certainly past.
   [[nodiscard]] std::string zoned(const std::string& timestamp,
@@ -160,6 +160,7 @@ class TrinoDialect final : public Dialect {
     return Dialect::parsed(fmt::format("translate(trim({}), 'T/z', ' -Z')", text), kind);
   }
 
+ private:
   TrinoDigests md5_{sql::Recipe::Md5};
   TrinoDigests sha256_{sql::Recipe::Sha256};
 };

@@ -28,9 +28,9 @@ std::unique_ptr<Place> open_staging(const Address& address) {
 
 /// What Trino calls a folder at the staging place.
 std::string location_of(const Address& address, const std::string& folder) {
-  std::string root = address.staging.starts_with("s3://")
-                         ? address.staging.substr(0, address.staging.find('?'))
-                         : "file://" + address.staging;
+  const std::string root = address.staging.starts_with("s3://")
+                               ? address.staging.substr(0, address.staging.find('?'))
+                               : "file://" + address.staging;
   return root + (root.ends_with('/') ? "" : "/") + folder;
 }
 
