@@ -70,7 +70,8 @@ Ledger::Ledger(Warehouse& db, const Project& project) : db_(db), project_(projec
            CROSS JOIN (SELECT max(run) AS last_number, {} AS last_time,
                               bool_or(status = 'running') AS unfinished FROM _tidemark.runs) r
            LEFT JOIN _tidemark.tasks ON TRUE)",
-            db.dialect().micros(fmt::format("max(CASE WHEN status <> '{}' THEN run_at END)", kUndone)))),
+            db.dialect().micros(
+                fmt::format("max(CASE WHEN status <> '{}' THEN run_at END)", kUndone)))),
         Zone{});
   } catch (const InvalidSql&) {
     if (is_set_up(db)) throw;

@@ -126,8 +126,8 @@ const Step& Project::step(const Word& name) const {
 
 Project parse_project(std::string_view text, const std::filesystem::path& folder) {
   const Yaml root = Yaml::parse(text);
-  root.allow({"warehouse", "publish", "timezone", "memory", "sources", "feeds", "tables", "dimensions",
-              "facts", "rollups", "exports", "jobs", "mail"});
+  root.allow({"warehouse", "publish", "timezone", "memory", "sources", "feeds", "tables",
+              "dimensions", "facts", "rollups", "exports", "jobs", "mail"});
   Project project{
       .folder = folder, .warehouse = read_warehouse(root, folder), .zone = read_zone(root, Zone{})};
   if (const auto file = root.word("publish")) project.publish = read_publish(*file, project);
