@@ -44,8 +44,9 @@ std::size_t length_of_quoted(std::string_view sql, std::size_t opening, bool has
   for (std::size_t at = opening + 1; at < sql.size(); ++at) {
     if (has_escapes && sql[at] == '\\') {
       ++at;
-    } else if (sql[at] == sql[opening] && (++at == sql.size() || sql[at] != sql[opening])) {
-      return at;
+    } else if (sql[at] == sql[opening]) {
+      ++at;
+      if (at == sql.size() || sql[at] != sql[opening]) return at;
     }
   }
   return sql.size();

@@ -185,7 +185,8 @@ SQLRETURN SQLSetStmtAttr(SQLHSTMT statement, SQLINTEGER name, SQLPOINTER value, 
 
 SQLRETURN SQLBindCol(SQLHSTMT statement, SQLUSMALLINT number, SQLSMALLINT form, SQLPOINTER buffer,
                      SQLLEN width, SQLLEN* sizes) {
-  self(statement).bound[number - 1] = {form, static_cast<char*>(buffer), width, sizes};
+  self(statement).bound[number - 1] = {
+      .form = form, .buffer = static_cast<char*>(buffer), .width = width, .size = sizes};
   return SQL_SUCCESS;
 }
 
@@ -210,8 +211,10 @@ SQLRETURN SQLGetData(SQLHSTMT handle, SQLUSMALLINT number, SQLSMALLINT form, SQL
                      SQLLEN width, SQLLEN* size) {
   Handle& statement = self(handle);
   std::size_t& delivered = statement.delivered[number];
-  delivered += put_value(statement.reply["rows"][statement.next_row - 1][number - 1],
-                         {form, static_cast<char*>(buffer), width, size}, delivered);
+  delivered +=
+      put_value(statement.reply["rows"][statement.next_row - 1][number - 1],
+                {.form = form, .buffer = static_cast<char*>(buffer), .width = width, .size = size},
+                delivered);
   return SQL_SUCCESS;
 }
 
