@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness.project import Project
 from tests.harness.sources import PostgresSource
-from tests.serve.server import Server
+from tests.serve.server import Server, eventually
 
 
 def test_metrics_show_the_log_that_a_source_retains(
@@ -19,8 +19,9 @@ def test_metrics_show_the_log_that_a_source_retains(
     project.command("setup", "--apply").expect(0)
     project.run()
     postgres.execute("INSERT INTO item SELECT generate_series(1, 10000)")
-    server.start().settle()
-    assert server.metrics()['tidemark_step_retained_bytes{step="item",kind="feed"}'] > 100_000
+    server.start()
+    gauge = 'tidemark_step_retained_bytes{step="item",kind="feed"}'
+    assert eventually(lambda: server.metrics().get(gauge, 0)) > 100_000
 
 
 @pytest.mark.parametrize("warehouse", ["postgres"], indirect=True)
