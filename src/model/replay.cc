@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/probe.h"
 #include "model/journal.h"
 #include "sql/sql.h"
 
@@ -27,14 +28,52 @@ class Replayer {
     Temp events = replay_.events;
     if (work_.state.is_bag()) events = work_.temp(with_row_numbers(events.name));
     if (replay_.truncates) events = work_.temp(with_truncations_spelled_out(events.name));
-    const Scope keys = scope_of(work_, events.name, key_);
-    if (work_.value("SELECT count(*) FROM " + keys.keys()).integer() < events.rows) {
-      events = work_.temp(net_of_transactions(events.name));
-    }
-    return work_.temp(finished(dated(capped(compared(events.name, keys))), events.name));
+    const Scope repeated(
+        work_.temp(fmt::format("SELECT {0} FROM {1} GROUP BY {0} HAVING count(*) > 1",
+                               sql::list(key_), events.name)),
+        key_);
+    const auto in_turn = [&](const Temp& some) {
+      const Temp net = repeated.is_empty() ? some : work_.temp(net_of_transactions(some.name));
+      return finished(dated(capped(compared(net.name, scope_of(work_, net.name, key_)))), net.name);
+    };
+    if (replay_.stamp || replay_.marked || replay_.keeps_vanished)
+      return work_.temp(in_turn(events));
+    probe("shortcut.lone_events");
+    if (repeated.is_empty()) return work_.temp(alone(events.probe));
+    const std::string others =
+        fmt::format("(SELECT * FROM {} e WHERE NOT EXISTS (SELECT 1 FROM {} k WHERE {}))",
+                    events.name, repeated.keys(), sql::equal(key_, "e", "k"));
+    return work_.temp(
+        alone(others) + " UNION ALL " +
+        in_turn(work_.temp(fmt::format("SELECT * FROM {} e", repeated.of(events.name)))));
   }
 
  private:
+  /// What the rest of this class makes of a key's only event under plain rules, without its sorts.
+  [[nodiscard]] std::string alone(const std::string& events) const {
+    const std::string held_at =
+        fmt::format("coalesce({}, {})", work_.dialect.micros("h._at"), micros(kBeginning));
+    return fmt::format(
+        R"(
+    SELECT * FROM (
+      SELECT {columns},
+             CASE WHEN __sign <= 0 THEN CASE WHEN h._change < {delete} THEN {delete} END
+                  WHEN coalesce(h._change = {delete}, TRUE) THEN {insert}
+                  WHEN {differ} THEN {update} END AS _change,
+             {at} AS _at, CASE WHEN __sign <= 0 THEN TRUE END AS _absent, CAST(NULL AS BIGINT) AS _until,
+             h._seq AS __replaces, h._change < {delete} AS __was_live, __n, __sign <= 0 AS __lost
+      FROM {events} e LEFT JOIN {latest} h ON {same_key}) c
+    WHERE _change IS NOT NULL)",
+        "columns"_a = sql::list(columns_, "CASE WHEN __sign <= 0 THEN h.{0} ELSE e.{0} END AS {0}"),
+        "delete"_a = +kDelete, "insert"_a = +kInsert, "update"_a = +kUpdate,
+        "differ"_a = differ(known_, "e.{0}", "h.{0}"),
+        "at"_a = work_.dialect.from_micros(
+            fmt::format("greatest(least(greatest(__logged, {0} + 1), {1}), {0})", held_at,
+                        micros(work_.orders.now))),
+        "events"_a = events, "latest"_a = journal_.latest(),
+        "same_key"_a = sql::equal(key_, "e", "h"));
+  }
+
   /// Of equal rows in a bag, the one that came first goes first.
   [[nodiscard]] std::string with_row_numbers(const std::string& events) const {
     const Names values = names_of(known_);
