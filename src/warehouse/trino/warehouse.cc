@@ -36,11 +36,11 @@ class TrinoWarehouse final : public Warehouse {
         client_(address_, project.zone, token_) {
     if (access >= Access::Scratch) catalog_.pretend_to_be_empty();
     if (access == Access::Read || access == Access::Shapes) return;
-    lease_.emplace(client_, catalog_, address_, token_, progress);
+    Lease& lease = lease_.emplace(client_, catalog_, address_, token_, progress);
     try {
       if (access == Access::Write) take_up();
     } catch (...) {
-      quietly([&] { lease_->release(); });
+      quietly([&] { lease.release(); });
       throw;
     }
   }
@@ -49,8 +49,9 @@ class TrinoWarehouse final : public Warehouse {
     // A statement may still be under way then. Whoever takes the lease over sees to that.
     if (!lease_ || is_in_doubt_) return;
     quietly([&] { clean_up(); });
-    quietly([&] { lease_->release(); });
-    if (access_ == Access::Scratch && lease_->made_the_schema())
+    Lease& lease = *lease_;
+    quietly([&] { lease.release(); });
+    if (access_ == Access::Scratch && lease.made_the_schema())
       quietly([&] { client_.execute(fmt::format("DROP SCHEMA {}", kPrivate)); });
   }
 
