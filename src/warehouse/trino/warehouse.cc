@@ -48,8 +48,8 @@ class TrinoWarehouse final : public Warehouse {
   ~TrinoWarehouse() override {
     // A statement may still be under way then. Whoever takes the lease over sees to that.
     if (!lease_ || is_in_doubt_) return;
-    quietly([&] { clean_up(); });
     Lease& lease = *lease_;
+    quietly([&] { clean_up(); });
     quietly([&] { lease.release(); });
     if (access_ == Access::Scratch && lease.made_the_schema())
       quietly([&] { client_.execute(fmt::format("DROP SCHEMA {}", kPrivate)); });
