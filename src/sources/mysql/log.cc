@@ -67,7 +67,8 @@ class LogRecorder final : public Recorder {
               grant[0].contains("FLUSH_TABLES"));
     };
     try {
-      birth_of(connection_.query(status_query()).at(0).at(0));
+      list_files();
+      birth_of(files_.back()[0]);
     } catch (const ServerError& error) {
       if (error.fault() != Fault::Source) throw;
       throw lacks("REPLICATION SLAVE");
@@ -202,10 +203,14 @@ class LogRecorder final : public Recorder {
                  .offset = position.offset};
   }
 
-  /// The time and the server of the event that starts the file.
+  /// The time and the server of the event that starts the file. Asked for from the end of the file,
+  /// little else comes with it.
   const std::string& birth_of(const std::string& file) {
     if (births_.contains(file)) return births_[file];
-    for (Dump dump(spec_, file, kFirstEvent);;) {
+    const auto listed = std::ranges::find(files_, file, [](const Names& row) { return row[0]; });
+    const auto size =
+        listed == files_.end() ? std::nullopt : parse_number<std::uint32_t>((*listed)[1]);
+    for (Dump dump(spec_, file, size.value_or(kFirstEvent));;) {
       LittleEndian event(dump.next());
       const EventHeader header(event);
       if (header.type == EventHeader::kStartOfFile)
