@@ -183,10 +183,7 @@ Outcomes verify(const Project& project, const Request& request, Progress& progre
 
 Outcomes check(const Project& project, Progress& progress) {
   const Order order = reading_order(project, all_steps(project));
-  Standings real;
-  if (warehouse_exists(project))
-    real = Ledger(*open_warehouse(project, Access::Read, progress), project).standings;
-  return try_shapes(project, order, real, true);
+  return try_shapes(project, order, standings_of(project, progress), true);
 }
 
 void set_paused(const Project& project, const Names& names, bool paused, Progress& progress) {

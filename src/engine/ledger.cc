@@ -93,6 +93,11 @@ Ledger::Ledger(Warehouse& db, const Project& project) : db_(db), project_(projec
   }
 }
 
+Standings standings_of(const Project& project, Progress& progress) {
+  if (!warehouse_exists(project)) return {};
+  return Ledger(*open_warehouse(project, Access::Read, progress), project).standings;
+}
+
 void Ledger::prepare() {
   if (!std::exchange(prepared_, true)) set_up(db_);
 }

@@ -32,6 +32,9 @@ class Standings final : public States {
   std::map<std::string, Task> tasks_;
 };
 
+/// As they are stored; none if there is no warehouse yet.
+Standings standings_of(const Project& project, Progress& progress);
+
 /// The warehouse's record of steps and runs. Its methods write in the caller's transaction. On a
 /// warehouse that prefers to stay idle, the record of a step that did nothing waits for the next.
 class Ledger {

@@ -10,11 +10,6 @@
 namespace tidemark {
 namespace {
 
-Standings standings_of(const Project& project, Progress& progress) {
-  if (!warehouse_exists(project)) return {};
-  return Ledger(*open_warehouse(project, Access::Read, progress), project).standings;
-}
-
 Cell cell_of(std::optional<std::int64_t> number) { return number ? Cell::of(*number) : Cell{}; }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "capture/files/inventory.h"
+#include "capture/files/holdings.h"
 #include "model/forgotten.h"
 #include "model/journal.h"
 #include "model/rejects.h"
@@ -12,22 +12,17 @@ namespace tidemark {
 namespace {
 
 /// The keys of files that never came go back to the latest of the files that they hid.
-void return_keys(Work& work, const std::string& files, const std::string& ids) {
+void return_keys(Work& work, const Inventory& inventory, const std::string& ids) {
   const Names& key = work.state.key;
   const std::string owners = private_table(work.name(), "owners");
   const std::string hidden = private_table(work.name(), "hidden");
   work.db.execute(fmt::format("DELETE FROM {} WHERE __file IN ({})", hidden, ids));
   const Scope orphans =
       scope_of(work, fmt::format("(SELECT * FROM {} WHERE __file IN ({}))", owners, ids), key);
-  const Temp heirs = work.temp(fmt::format(
-      R"(SELECT {0}, __file FROM (SELECT h.*, row_number() OVER (PARTITION BY {1} ORDER BY {2} DESC) AS __rank
-                                  FROM {3} h JOIN {4} f ON f.id = h.__file) h WHERE __rank = 1)",
-      sql::list(key), sql::list(key, "h.{0}"), work.dialect.bytewise("f.name"), orphans.of(hidden),
-      files));
+  const Temp heirs = take_heirs(work, orphans, inventory);
   work.db.execute(fmt::format("DELETE FROM {} WHERE __file IN ({})", owners, ids));
-  work.db.execute(fmt::format("INSERT INTO {} SELECT * FROM {}", owners, heirs.name));
-  work.db.execute(fmt::format("DELETE FROM {} h USING {} r WHERE {}", hidden, heirs.name,
-                              sql::equal(key + Names{"__file"}, "h", "r")));
+  work.db.execute(
+      fmt::format("INSERT INTO {} SELECT {}, __file FROM {}", owners, sql::list(key), heirs.name));
 }
 
 }  // namespace
@@ -39,7 +34,7 @@ void rewind_files(Work& work, std::int64_t run) {
   if (rewound.names.empty() && work.counts.deleted > 0) work.start_over();
   for (const std::string& name : rewound.names) drop_rejects(work, "file = " + sql::literal(name));
   if (!rewound.dropped_ids.empty() && work.state.capture.has_holdings) {
-    return_keys(work, inventory.table(), join(rewound.dropped_ids));
+    return_keys(work, inventory, join(rewound.dropped_ids));
   }
 }
 

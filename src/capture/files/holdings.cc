@@ -13,6 +13,19 @@ constexpr int kFirstFile = 1;
 
 }  // namespace
 
+Temp take_heirs(Work& work, const Scope& orphans, const Inventory& inventory) {
+  const Names& key = work.state.key;
+  const std::string hidden = private_table(work.name(), "hidden");
+  Temp heirs = work.temp(fmt::format(
+      R"(SELECT * FROM (SELECT h.*, row_number() OVER (PARTITION BY {} ORDER BY {} DESC) AS __rank
+                        FROM {} h JOIN {} f ON f.id = h.__file) h WHERE __rank = 1)",
+      sql::list(key, "h.{0}"), work.dialect.bytewise("f.name"), orphans.of(hidden),
+      inventory.table()));
+  work.db.execute(fmt::format("DELETE FROM {} h USING {} r WHERE {}", hidden, heirs.name,
+                              sql::equal(key + Names{"__file"}, "h", "r")));
+  return heirs;
+}
+
 Holdings::Holdings(Work& work, FeedStore& store, const Inventory& inventory, bool keeps_rows)
     : work_(work),
       store_(store),
@@ -134,18 +147,12 @@ void Holdings::finish() {
     const Scope orphans = scope_of(
         work_, fmt::format("(SELECT * FROM {} r WHERE __file = {})", owned({keys, key}), file),
         key);
-    const Temp heirs = work_.temp(fmt::format(
-        R"(SELECT * FROM (SELECT h.*, row_number() OVER (PARTITION BY {} ORDER BY {} DESC) AS __rank
-                          FROM {} h JOIN {} f ON f.id = h.__file) h WHERE __rank = 1)",
-        sql::list(key, "h.{0}"), work_.dialect.bytewise("f.name"), orphans.of(hidden_),
-        inventory_.table()));
+    const Temp heirs = take_heirs(work_, orphans, inventory_);
     store_.merge(
         {.rows = heirs,
          .covers = fmt::format("({0}) IN (SELECT {0} FROM {1})", sql::list(key), orphans.keys()),
          .deleted = "__gone"});
     set_owners(heirs, "__file");
-    work_.db.execute(fmt::format("DELETE FROM {} h USING {} r WHERE {}", hidden_, heirs.name,
-                                 sql::equal(key + Names{"__file"}, "h", "r")));
   }
 }
 

@@ -19,6 +19,9 @@ struct FileRows {
   bool may_delete = true;
 };
 
+/// For each of the `orphans`, the hidden row of the latest file, which is then hidden no longer.
+Temp take_heirs(Work& work, const Scope& orphans, const Inventory& inventory);
+
 /// Which file each of a feed's rows comes from, so that files add up.
 ///
 /// For a key, the file with the later name stands. Rows that it hides are kept aside, and come
