@@ -1,1 +1,1 @@
-"""Times tidemark's loads beside a raw COPY of the same tables."""
+"""The benchmark. Each folder with a suite.py is a group of cases; the rest is what they share."""

@@ -2,13 +2,13 @@
 
 import argparse
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 from bench.capture import cases as capture_cases
-from bench.cases import CASES
 from bench.files import cases as file_cases
 from bench.shop import FULL_SIZE
-from bench.warehouses import report as warehouses
+from bench.suite import Suite
 
 BUILD = Path(__file__).parent.parent / "build"
 
@@ -25,32 +25,32 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def parse() -> argparse.Namespace:
-    cases = "\n".join(
-        f"  {case.name:<16}{case.summary}{' (only when named)' if case.on_request else ''}"
-        for case in CASES
-    )
-    cases += "".join(f"\n  {name:<16}{summary}" for name, summary in warehouses.CASES.items())
-    cases += "".join(f"\n  {case.name:<16}{case.summary}" for case in file_cases.CASES)
-    cases += f"\n  {file_cases.ALL:<16}all of the cases from {file_cases.CASES[0].name} on"
-    cases += f"\n  {capture_cases.ALL:<16}each capture method on each source, or any of these:\n"
-    cases += textwrap.fill(
-        ", ".join(case.name for case in capture_cases.CASES),
-        initial_indent=" " * 18,
-        subsequent_indent=" " * 18,
-        break_on_hyphens=False,
-    )
-    names = [*(case.name for case in CASES), *file_cases.NAMES, *capture_cases.NAMES]
+def _listing(suite: Suite) -> str:
+    if any(suite.cases.values()):
+        cases = "\n".join(
+            f"  {'*' if name in suite.usual else ' '} {name:<18}{summary}"
+            for name, summary in suite.cases.items()
+        )
+    else:
+        names = textwrap.fill(", ".join(suite.cases), 90, break_on_hyphens=False)
+        cases = textwrap.indent(names, " " * 4)
+    return f"{suite.name}: {suite.summary}\n{cases}"
+
+
+def parse(suites: Sequence[Suite]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="./dev bench",
-        description="Times loads from PostgreSQL beside a raw binary COPY of the same tables,\n"
-        "and files in and out beside DuckDB's own reader and writer.\n"
+        description="Times tidemark beside baselines and other tools, and checks each result.\n"
         "A wrong result ends it with status 1; a missed goal is only reported.",
-        epilog=f"cases:\n{cases}\n\n{PROFILING}",
+        epilog="\n\n".join([*map(_listing, suites), PROFILING]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "cases", nargs="*", metavar="CASE", choices=[*names, *warehouses.CASES], help="see below"
+        "cases",
+        nargs="*",
+        metavar="CASE",
+        choices=[name for suite in suites for name in (suite.name, *suite.cases)],
+        help="a case or a group from below (default: those with a *)",
     )
     for table, rows in vars(FULL_SIZE).items():
         parser.add_argument(

@@ -1,11 +1,18 @@
 """A tidemark project over the shop: runs the binary, and reads the warehouse without it."""
 
 import json
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from bench import duck
 from bench.process import Measurement, measure
-from bench.shop import Row
+from bench.source import Row
+
+PROJECTS = Path(__file__).parent / "projects"
+
+
+def project_text(*parts: str) -> str:
+    """Those files of projects/, one after the other."""
+    return "".join((PROJECTS / f"{part}.yml").read_text() for part in parts)
 
 
 class Project:
@@ -17,23 +24,24 @@ class Project:
         self._folder = folder
         self._warehouse = self._folder / "warehouse.duckdb"
         self._folder.mkdir(parents=True, exist_ok=True)
-        (self._folder / "tidemark.yml").write_text(text)
+        self.edit(text)
         self.drop_warehouse()
 
+    def edit(self, text: str) -> None:
+        (self._folder / "tidemark.yml").write_text(text)
+
     def drop_warehouse(self) -> None:
-        self._warehouse.unlink(missing_ok=True)
-        self._warehouse.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+        duck.remove(self._warehouse)
+
+    def command(self, *arguments: str) -> list[str]:
+        return [str(self._binary), "-C", str(self._folder), "--format", "json", *arguments]
 
     def tidemark(self, *command: str, source_url: str | None = None) -> Measurement:
-        return measure(
-            [str(self._binary), "-C", str(self._folder), "--format", "json", *command],
-            variables={"SHOP_URL": source_url or self._source_url},
-        )
+        variables = {"SHOP_URL": source_url or self._source_url}
+        return measure(self.command(*command), variables=variables)
 
     def query(self, sql: str) -> list[Row]:
-        # In a process of its own, since this one's memory would count as tidemark's: see `measure`.
-        with ProcessPoolExecutor(max_workers=1) as pool:
-            return pool.submit(_query, self._warehouse, sql).result()
+        return duck.query(sql, self._warehouse)
 
 
 def rows_written(run: Measurement) -> dict[str, tuple[int, int, int]]:
@@ -41,11 +49,3 @@ def rows_written(run: Measurement) -> dict[str, tuple[int, int, int]]:
     steps = json.loads(run.output)
     counts = {step["name"]: (step["added"], step["changed"], step["deleted"]) for step in steps}
     return {name: count for name, count in counts.items() if any(count)}
-
-
-def _query(warehouse: Path, sql: str) -> list[Row]:
-    import duckdb
-
-    with duckdb.connect(warehouse, read_only=True) as connection:
-        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        return connection.execute(sql).fetchall()

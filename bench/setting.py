@@ -10,19 +10,26 @@ from bench.shop import FULL_SIZE, Shop
 
 
 def describe(binary: Path, shop: Shop, repeat: int) -> str:
-    tidemark = measure([str(binary), "--version"]).output.strip()
     [(postgres,)] = shop.query("SHOW server_version")
     sizes = shop.sizes
     lines = [
         f"Hardware  {hardware()}",
-        f"Versions  {tidemark}, PostgreSQL {postgres}, {platform.system()} {platform.release()}",
+        f"Versions  {version(binary)}, PostgreSQL {postgres}, Linux {platform.release()}",
         f"Source    {sizes.customers:,} customers, {sizes.products:,} products, "
         f"{sizes.orders:,} orders",
-        f"Times     whole processes, median of {repeat}, each result checked against the source",
+        f"Times     {method(repeat)}",
     ]
     if sizes.orders < FULL_SIZE.orders:
         lines.append("Goals     are set for the default size; at this one, start-up weighs more")
     return "\n".join(lines)
+
+
+def version(binary: Path) -> str:
+    return measure([binary, "--version"]).output.strip()
+
+
+def method(repeat: int) -> str:
+    return f"whole processes, median of {repeat}, each result checked against the source"
 
 
 def hardware() -> str:

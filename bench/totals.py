@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import Protocol
 
 from bench.process import BenchError
-from bench.project import Project
-from bench.shop import Shop
+from bench.source import Row, Source
+
+
+class Readable(Protocol):
+    def query(self, sql: str) -> list[Row]: ...
 
 
 @dataclass(frozen=True)
@@ -16,14 +20,14 @@ class Totals:
     in_source: str
     in_warehouse: str
 
-    def check(self, shop: Shop, project: Project) -> None:
-        pairs = zip_longest(shop.query(self.in_source), project.query(self.in_warehouse))
+    def check(self, source: Source, warehouse: Readable) -> None:
+        pairs = zip_longest(source.query(self.in_source), warehouse.query(self.in_warehouse))
         for expected, found in pairs:
             if found != expected:
                 raise BenchError(f"{self.name}: the source has {expected}, the warehouse {found}")
 
 
-def _same(name: str, select: str, source_rows: str, warehouse_rows: str) -> Totals:
+def same(name: str, select: str, source_rows: str, warehouse_rows: str) -> Totals:
     return Totals(name, f"{select} FROM {source_rows}", f"{select} FROM {warehouse_rows}")
 
 
@@ -32,12 +36,12 @@ _CUSTOMER_SUMS = """
         customer_street_address, customer_zip_code, customer_city, customer_state))))"""
 _ORDER_SUMS = "SELECT count(*), sum(order_amount), sum(customer_number), sum(product_code)"
 
-CUSTOMER_FEED = _same("staging.customer", _CUSTOMER_SUMS, "customer", "staging.customer")
-CUSTOMER_DIM = _same("customer_dim", _CUSTOMER_SUMS, "customer", "customer_dim WHERE is_current")
-ORDER_FEED = _same("staging.sales_order", _ORDER_SUMS, "sales_order", "staging.sales_order")
+CUSTOMER_FEED = same("staging.customer", _CUSTOMER_SUMS, "customer", "staging.customer")
+CUSTOMER_DIM = same("customer_dim", _CUSTOMER_SUMS, "customer", "customer_dim WHERE is_current")
+ORDER_FEED = same("staging.sales_order", _ORDER_SUMS, "sales_order", "staging.sales_order")
 
 # A fact counts only if each of its keys leads to the right row.
-FACTS = _same(
+FACTS = same(
     "sales_order_fact",
     _ORDER_SUMS,
     "sales_order",

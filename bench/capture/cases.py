@@ -1,11 +1,9 @@
 """What is timed, and the goals."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 FULL_SIZE = 2_000_000
 FEW_CHANGES = 100
-ALL = "capture"
 
 MOST_TRAFFIC = 0.05  # of the table's bytes, for a snapshot after FEW_CHANGES
 MOST_DRAIN_RATIO = 1.5  # of the time that the server's own tool takes to stream a backlog
@@ -50,8 +48,3 @@ CASES = tuple(
     }.items()
     for method in methods.split()
 )
-NAMES = (*(case.name for case in CASES), ALL)
-
-
-def select(names: Collection[str]) -> list[Case]:
-    return [case for case in CASES if case.name in names or ALL in names]

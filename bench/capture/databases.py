@@ -11,7 +11,7 @@ import psycopg
 
 from bench.process import BenchError, Measurement, measure
 from bench.server import SETTINGS
-from bench.shop import Row
+from bench.source import Row
 from tools.daemon import LOOPBACK
 from tools.mysql_server import SERVERS, SUPERUSER, BinlogServer
 from tools.postgres_server import PostgresServer, program

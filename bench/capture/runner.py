@@ -8,7 +8,7 @@ from statistics import median
 
 from bench.capture.cases import FEW_CHANGES, Case
 from bench.capture.databases import Database
-from bench.process import BenchError, Measurement
+from bench.process import BenchError, Measurement, typical
 from bench.project import Project, rows_written
 from tools.odbc import through_odbc
 from tools.proxy import Proxy
@@ -18,23 +18,13 @@ _TOTALS = "SELECT count(*), sum(zip), sum(revision), sum(length(name)) FROM"
 
 
 @dataclass(frozen=True)
-class Backlog:
-    """Half of the rows are updated. `slowdowns` are of one-row and of 1,000-row transactions."""
-
-    seconds: float
-    tool_seconds: float | None
-    peak_bytes: int
-    slowdowns: tuple[float, float]
-
-
-@dataclass(frozen=True)
 class Result:
-    """Median times. `traffic` is the share of the table's bytes that the few changes moved."""
-
-    first_seconds: float
-    few_seconds: float
-    traffic: float | None
-    backlog: Backlog | None
+    first: Measurement
+    few: Measurement
+    traffic: float | None  # the share of the table's bytes that the few changes moved
+    backlog: Measurement | None = None  # half of the rows are updated
+    tool: Measurement | None = None
+    slowdowns: tuple[float, ...] = ()  # of one-row and of 1,000-row transactions
 
 
 class Runner:
@@ -45,11 +35,11 @@ class Runner:
         self._project = Project(text, binary, folder / case.name, self._url)
 
     def run(self, repeat: int) -> Result:
-        def timed(step: Callable[[], Measurement]) -> float:
-            return median(step().seconds for _ in range(repeat))
+        def timed(step: Callable[[], Measurement]) -> Measurement:
+            return typical(step() for _ in range(repeat))
 
         if not self._case.is_recorded:
-            return Result(timed(self._first_load), timed(self._few_changes), self._traffic(), None)
+            return Result(timed(self._first_load), timed(self._few_changes), self._traffic())
 
         self._write_seconds()  # warms the server up
         before = self._write_seconds()
@@ -59,13 +49,9 @@ class Runner:
         first, few, traffic = timed(self._first_load), timed(self._few_changes), self._traffic()
         runs, tools = zip(*(self._drain() for _ in range(repeat)), strict=True)
         self._project.tidemark("teardown", "--apply")
-        backlog = Backlog(
-            seconds=median(run.seconds for run in runs),
-            tool_seconds=median(tool.seconds for tool in tools) if tools[0] else None,
-            peak_bytes=max(run.peak_bytes for run in runs),
-            slowdowns=(after[0] / before[0], after[1] / before[1]),
-        )
-        return Result(first, few, traffic, backlog)
+        tool = typical(tools) if tools[0] else None
+        slowdowns = after[0] / before[0], after[1] / before[1]
+        return Result(first, few, traffic, typical(runs), tool, slowdowns)
 
     def _first_load(self) -> Measurement:
         self._project.drop_warehouse()

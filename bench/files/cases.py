@@ -1,10 +1,8 @@
 """What is timed, and the goals."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 FULL_SIZE = 10_000_000
-ALL = "files"
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,3 @@ CASES = (
     _export("jsonl", "json"),
     _export("xml"),
 )
-NAMES = (*(case.name for case in CASES), ALL)
-
-
-def select(names: Collection[str]) -> list[Case]:
-    """The named cases; with no names, all."""
-    return [case for case in CASES if not names or ALL in names or case.name in names]

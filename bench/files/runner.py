@@ -2,23 +2,13 @@
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from typing import Any
 
-from bench.files import duck, orders, samples
+from bench import duck
+from bench.files import orders, samples
 from bench.files.cases import Case
-from bench.process import BenchError, Measurement, measure
-
-
-@dataclass(frozen=True)
-class Result:
-    """Median times, and the highest peak of memory."""
-
-    seconds: float
-    duckdb_seconds: float | None
-    peak_bytes: int
+from bench.process import BenchError, Measurement, measure, typical
 
 
 class Runner:
@@ -31,7 +21,8 @@ class Runner:
         self._folder.mkdir(parents=True, exist_ok=True)
         self._sample: tuple[Path, int] | None = None
 
-    def run(self, case: Case, count: int, repeat: int) -> Result:
+    def run(self, case: Case, count: int, repeat: int) -> tuple[Measurement, Measurement | None]:
+        """tidemark's figures, and DuckDB's."""
         sample = self._write_sample("orders.parquet" if case.is_export else case.file, count)
         expected = duck.execute(orders.totals(samples.good_rows(sample, count))).rows
         if case.is_export:
@@ -47,11 +38,7 @@ class Runner:
                 raise BenchError(f"the totals are {found}, not {expected}")
             if case.duckdb:
                 baselines.append(self._run_duckdb(case, case.duckdb, sample))
-        return Result(
-            seconds=median(run.seconds for run in runs),
-            duckdb_seconds=median(baselines) if baselines else None,
-            peak_bytes=max(run.peak_bytes for run in runs),
-        )
+        return typical(runs), typical(baselines) if baselines else None
 
     def _write_sample(self, name: str, count: int) -> Path:
         path = self._folder / name
@@ -82,7 +69,7 @@ class Runner:
         target.unlink()
         return run
 
-    def _run_duckdb(self, case: Case, statement: str, sample: Path) -> float:
+    def _run_duckdb(self, case: Case, statement: str, sample: Path) -> Measurement:
         file = self._folder / f"baseline-{case.file}" if case.is_export else sample
         if not case.is_export:
             duck.remove(self._baseline)
@@ -92,7 +79,7 @@ class Runner:
         )
         if case.is_export:
             file.unlink()
-        return answer.seconds
+        return Measurement(answer.seconds)
 
     def _new_project(self, name: str, case: Case, file: Path, **sections: Any) -> None:
         feed = {"source": "here", "files": file.name, "settle": "0s", "reject_limit": "unlimited"}

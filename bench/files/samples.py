@@ -4,7 +4,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from bench.files import duck, orders, workbook
+from bench import duck
+from bench.files import orders, workbook
 
 _WIDTHS = dict(zip(orders.FIELDS, (10, 8, 12, 12, 20, 10), strict=True))
 

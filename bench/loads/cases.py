@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from bench import changes, totals
+from bench import totals
+from bench.loads import changes
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,6 @@ CASES = (
 
 
 def select(names: Collection[str]) -> list[Case]:
-    """The named cases and those that their goals refer to; with no names, the usual ones."""
-    if not names:
-        return [case for case in CASES if not case.on_request]
+    """The named cases, and those that their goals refer to."""
     yardsticks = {case.goal.of for case in CASES if case.name in names and case.goal}
     return [case for case in CASES if case.name in names or case.name in yardsticks]

@@ -4,20 +4,25 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from bench.source import Row
 
 
 @dataclass(frozen=True)
 class Answer:
     """`seconds` runs from opening the database to closing it, and leaves out Python's start."""
 
-    rows: list[tuple[Any, ...]]
+    rows: list[Row]
     seconds: float
 
 
 def execute(sql: str, database: Path | str = ":memory:") -> Answer:
     with ProcessPoolExecutor(max_workers=1) as pool:
         return pool.submit(_execute, sql, database).result()
+
+
+def query(sql: str, database: Path) -> list[Row]:
+    return execute(f"SET TimeZone = 'UTC'; {sql}", database).rows
 
 
 def remove(database: Path) -> None:

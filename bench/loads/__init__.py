@@ -1,0 +1,1 @@
+"""Times loads of the shop into DuckDB, beside a raw COPY of the same tables."""

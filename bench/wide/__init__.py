@@ -1,0 +1,1 @@
+"""Times unusual data, the other commands and the web pages, each beside a floor."""
