@@ -97,6 +97,35 @@ Recurrence::Dates read_dates(const Clause& clause) {
   return dates;
 }
 
+/// `HHMMSS`, or `MMSS` in any of the rule's hours.
+void read_time(const Clause& clause, Recurrence& rule) {
+  std::smatch parts;
+  std::regex_match(clause.value, parts, std::regex(R"(([01]\d|2[0-3])?([0-5]\d)([0-5]\d))"));
+  const seconds span = parts[1].matched ? 24h : 1h;
+  if (parts.empty() || (!rule.times.empty() && span != rule.times_span))
+    throw clause.wrong("Write all of its times like 083000, or all like 3000, without the hour.");
+  const auto number = [&](std::size_t part) {
+    return parse_number<int>(parts.str(part)).value_or(0);
+  };
+  if (parts[1].matched) rule.hours.insert(number(1));
+  rule.minutes.insert(number(2));
+  rule.seconds.insert(number(3));
+  rule.times.insert((number(1) * 3600) + (number(2) * 60) + number(3));
+  rule.times_span = span;
+}
+
+void check_times(const Recurrence& rule, const Names& clauses) {
+  const bool has_hours = rule.times_span > 1h;
+  if (rule.frequency < (has_hours ? Frequency::Daily : Frequency::Hourly)) {
+    throw Error(Fault::Usage, fmt::format("this BYTIME needs FREQ={}, or a slower one",
+                                          has_hours ? "DAILY" : "HOURLY"));
+  }
+  for (const char* rival : {has_hours ? "BYHOUR" : "", "BYMINUTE", "BYSECOND"}) {
+    if (contains(clauses, rival))
+      throw Error(Fault::Usage, fmt::format("BYTIME and {} exclude each other", rival));
+  }
+}
+
 WrittenTime read_until(const Clause& clause) {
   // A date alone includes its day.
   std::string text = clause.value + (clause.value.size() == 8 ? "T235959" : "");
@@ -113,12 +142,14 @@ void read_listed(const Clause& clause, Recurrence& rule) {
     rule.weekdays.push_back(read_weekday(clause));
   } else if (clause.name == "BYDATE") {
     rule.dates.push_back(read_dates(clause));
+  } else if (clause.name == "BYTIME") {
+    read_time(clause, rule);
   } else if (clause.name == "BYMONTH" && contains(months, clause.value)) {
     rule.months.insert(static_cast<int>(clause.among(months)) + 1);
   } else if (numbers != kNumberClauses.end()) {
     (rule.*numbers->numbers).insert(clause.number(numbers->least, numbers->most));
   } else {
-    Names known{"FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY", "BYDATE"};
+    Names known{"FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY", "BYDATE", "BYTIME"};
     for (const NumberClause& other : kNumberClauses) known.emplace_back(other.name);
     throw Error(Fault::Usage, fmt::format("the clause {} is not supported", clause.name),
                 clause.name.starts_with("DTSTART") ? "Give the job a `start` instead."
@@ -171,6 +202,7 @@ Recurrence read_calendar_rule(std::string_view text) {
   }
   if (!contains(seen, "FREQ"))
     throw Error(Fault::Usage, "FREQ is missing", "Begin with FREQ=DAILY, or another frequency.");
+  if (!rule.times.empty()) check_times(rule, seen);
   const auto is_numbered = [](const Recurrence::Weekday& day) { return day.nth != 0; };
   if (rule.frequency < Frequency::Monthly && std::ranges::any_of(rule.weekdays, is_numbered))
     throw Error(Fault::Usage, "a number in BYDAY needs FREQ=MONTHLY or FREQ=YEARLY");

@@ -46,6 +46,10 @@ struct Recurrence {
   Numbers hours;
   Numbers minutes;
   Numbers seconds;
+  /// Seconds into the day or the hour, whichever `times_span` is. If there are any, they choose
+  /// among the combinations of `hours`, `minutes` and `seconds`.
+  Numbers times;
+  std::chrono::seconds times_span = std::chrono::days{1};
   Numbers positions;  ///< Among the times of one period.
 
   std::optional<std::int64_t> count;

@@ -32,7 +32,8 @@ std::vector<Duration> offsets_of(const Recurrence& rule) {
   for (const auto [hour, minute, second] : std::views::cartesian_product(
            within(rule.hours, Frequency::Daily), within(rule.minutes, Frequency::Hourly),
            within(rule.seconds, Frequency::Minutely))) {
-    offsets.emplace_back(hours{hour} + minutes{minute} + seconds{second});
+    const seconds offset = hours{hour} + minutes{minute} + seconds{second};
+    if (admits(rule.times, (offset % rule.times_span).count())) offsets.emplace_back(offset);
   }
   return offsets;
 }

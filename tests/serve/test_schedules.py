@@ -104,6 +104,18 @@ def test_days(project: Project, schedule: str, expected: list[str]) -> None:
     assert days(coming(project, "2025-01-01", len(expected), schedule=schedule)) == expected
 
 
+@pytest.mark.parametrize(
+    ("schedule", "expected"),
+    [
+        ("FREQ=DAILY; BYTIME=174510,093000", ["01T09:30:00", "01T17:45:10", "02T09:30:00"]),
+        ("FREQ=HOURLY;BYTIME=1005,4000", ["01T00:10:05", "01T00:40:00", "01T01:10:05"]),
+        ("FREQ=DAILY;BYHOUR=4,5;BYTIME=1005", ["01T04:10:05", "01T05:10:05", "02T04:10:05"]),
+    ],
+)
+def test_bytime_lists_whole_times(project: Project, schedule: str, expected: list[str]) -> None:
+    assert [run[8:19] for run in coming(project, "2025-01-01", 3, schedule=schedule)] == expected
+
+
 def test_runs_of_all_jobs_are_listed_in_order(project: Project) -> None:
     project.write(FEED + "jobs: {a: {schedule: every 45s}, b: {schedule: every 1m}, c: {}}")
     rows = project.rows("jobs", "--now", "2025-01-01", "--next", "2")
@@ -124,6 +136,10 @@ def test_runs_of_all_jobs_are_listed_in_order(project: Project) -> None:
         ("{schedule: 'FREQ=DAILY;BYHOUR=24'}", "BYHOUR cannot be '24'"),
         ("{schedule: 'FREQ=DAILY;BYHOUR='}", "BYHOUR cannot be ''"),
         ("{schedule: 'FREQ=DAILY;BYDATE=1301'}", "BYDATE cannot be '1301'"),
+        ("{schedule: 'FREQ=DAILY;BYTIME=240000'}", "BYTIME cannot be '240000'"),
+        ("{schedule: 'FREQ=DAILY;BYTIME=040000,3000'}", "BYTIME cannot be '3000'"),
+        ("{schedule: 'FREQ=DAILY;BYTIME=040000;BYHOUR=5'}", "BYTIME and BYHOUR exclude"),
+        ("{schedule: 'FREQ=HOURLY;BYTIME=040000'}", "needs FREQ=DAILY"),
         ("{schedule: 'FREQ=DAYLY'}", "Did you mean 'DAILY'"),
         ("{schedule: 'BYHOUR=4'}", "FREQ is missing"),
         ("{schedule: 'FREQ=WEEKLY;BYDAY=2TU'}", "needs FREQ=MONTHLY"),
