@@ -179,12 +179,13 @@ Step read_file_feed(const Yaml& entry) {
 }
 
 Step read_push_feed(const Yaml& entry) {
-  const Names of_content{"format",  "header",  "fields", "delimiter",      "encoding",
-                         "decimal", "null_if", "skip",   "missing_fields", "columns",
-                         "exclude", "rename",  "capture"};
+  const Names of_content{"format",  "header",  "fields",  "delimiter",      "encoding",
+                         "decimal", "null_if", "skip",    "missing_fields", "columns",
+                         "exclude", "rename",  "capture", "where"};
   entry.allow(Names{"reject_limit"} + of_content + rule_keys());
   FileFeedSpec feed{.layout = read_layout(entry),
                     .pushed = true,
+                    .where = entry.word("where"),
                     .columns = entry.words("columns"),
                     .exclude = entry.words("exclude"),
                     .rename = entry.pairs("rename"),

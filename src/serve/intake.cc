@@ -11,6 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 const Step& pushed_feed(const Project& project, const std::string& name) {
   const Step& feed = project.step(name);
   if (!takes_pushes(feed))
@@ -24,6 +26,8 @@ std::string extension_for(const std::string& content_type, std::string_view begi
   if (type.contains("csv")) return ".csv";
   if (type.contains("tab-separated")) return ".tsv";
   if (type.contains("parquet") || beginning.starts_with("PAR1")) return ".parquet";
+  if (beginning.starts_with(kByteOrderMark)) beginning.remove_prefix(kByteOrderMark.size());
+  beginning = trim(beginning);
   if (type.contains("json") || beginning.starts_with('{') || beginning.starts_with('['))
     return ".jsonl";
   return ".csv";
@@ -31,7 +35,7 @@ std::string extension_for(const std::string& content_type, std::string_view begi
 
 /// Returns its first bytes.
 std::string save_body(const HttpRequest& request, const LocalFile& body) {
-  constexpr std::size_t kBeginningBytes = 4;
+  constexpr std::size_t kBeginningBytes = 256;
   std::string beginning;
   std::ofstream file(body.path, std::ios::binary);
   request.read_body(kLargestBody, [&](std::string_view bytes) {

@@ -150,8 +150,16 @@ class PushCapture {
     Columns columns = fit_to_history(work_, shape.columns);
     store_.conform(columns, shape.key);
     work_.state.journal.unfilled.clear();  // There is no source to ask for a new column's past.
-    is_gone(work_, spec_, columns);
+    is_absent(columns);
     return columns;
+  }
+
+  /// A row that `where` turns down takes its key out of the feed, as it would in a source's.
+  std::string is_absent(const Columns& columns) {
+    std::string gone = is_gone(work_, spec_, columns);
+    if (!spec_.where) return gone;
+    return fmt::format("{} OR NOT coalesce({}, FALSE)", gone,
+                       bind_condition(work_, *spec_.where, columns, work_.name()));
   }
 
   /// Returns how many it has loaded, which is none if it has only learned of another field.
@@ -177,8 +185,8 @@ class PushCapture {
         R"(SELECT {}, __n, __n AS __txn, __logged, 0 AS __era, CASE WHEN {} THEN -1 ELSE 1 END AS __sign,
                   0 AS __print, CAST(NULL AS BIGINT) AS __replaced
            FROM (SELECT {}, {}, __n, __logged FROM {} r) AS {})",
-        sql::list(names_of(columns)), is_gone(work_, spec_, columns), join(values), kChangeField,
-        read.name, sql::quote(work_.name()));
+        sql::list(names_of(columns)), is_absent(columns), join(values), kChangeField, read.name,
+        sql::quote(work_.name()));
   }
 
   /// A reject leaves the list when a later push brings its key.

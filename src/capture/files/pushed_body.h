@@ -15,6 +15,7 @@ struct PushedBody {
   PushedBody(const PushedBody&) = delete;
   PushedBody& operator=(const PushedBody&) = delete;
 
+  FileLayout layout;  ///< The feed's, without the fields that a list of deletes leaves out.
   std::unique_ptr<FileReader> reader;
   FileColumns shape;
   Rejects rejects;
