@@ -1,5 +1,8 @@
 // The actions that concern jobs and the server.
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include "cli/actions.h"
 #include "cli/console.h"
@@ -32,6 +35,8 @@ ExitStatus jobs(const Project& project, const Arguments& arguments) {
 }
 
 ExitStatus run_server(const Project& project, const Arguments& arguments) {
+  // Without a terminal, SIGHUP is a request to reload, and the server does that unasked.
+  if (isatty(STDERR_FILENO) == 0) std::ignore = std::signal(SIGHUP, SIG_IGN);
   serve::serve(project.folder, arguments.serving, [&](const serve::Event& event) {
     write_log(event, arguments.format, project.zone);
   });

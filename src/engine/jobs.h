@@ -22,6 +22,8 @@ class JobBook {
   explicit JobBook(Warehouse& db);
 
   [[nodiscard]] JobEntry entry(const std::string& job) const;
+  /// By their names in small letters.
+  [[nodiscard]] const std::map<std::string, JobEntry>& entries() const { return entries_; }
 
   void set_paused(const std::string& job, bool paused);
   void set_memo(const std::string& job, const std::string& memo);

@@ -22,7 +22,27 @@ Report report_of(const Project& project, const std::string& select, Progress& pr
   return report;
 }
 
+Inventory::Entries files_of(Warehouse& db, const Ledger& ledger, const std::string& feed) {
+  return ledger.standings.find(feed) == nullptr ? Inventory::Entries{} : Inventory::read(db, feed);
+}
+
+std::string print_of(const Inventory::Entries& loaded) {
+  std::string listing;
+  for (const auto& [name, entry] : loaded) listing += name + entry.content;
+  return fingerprint(listing);
+}
+
 }  // namespace
+
+Instant WarehouseSurvey::last_load(const std::string& step) const {
+  const auto found = loaded_at.find(step);
+  return found == loaded_at.end() ? kBeginning : found->second;
+}
+
+JobEntry WarehouseSurvey::job(const std::string& name) const {
+  const auto found = jobs.find(fold_case(name));
+  return found == jobs.end() ? JobEntry{} : found->second;
+}
 
 WarehouseSurvey survey(const Project& project, bool asks_sources, Progress& progress) {
   WarehouseSurvey found{.steps =
@@ -32,6 +52,8 @@ WarehouseSurvey survey(const Project& project, bool asks_sources, Progress& prog
   const Ledger ledger(*db, project);
   if (!ledger.is_prepared()) return found;
   for (const Step& step : project.steps) {
+    const Standings::Task* task = ledger.standings.task(step.name.text);
+    if (task != nullptr && task->paused) found.paused.insert(step.name.text);
     const State* state = ledger.standings.find(step.name.text);
     if (state == nullptr) continue;
     found.loaded_at[step.name.text] = instant_at(state->run_at);
@@ -45,8 +67,10 @@ WarehouseSurvey survey(const Project& project, bool asks_sources, Progress& prog
           "1e6 AS seconds FROM tidemark.runs ORDER BY run DESC LIMIT {}",
           dialect.micros("finished_at"), dialect.micros("started_at"), kRecentRuns)),
       project.zone);
-  const JobBook book(*db);
-  for (const Job& job : project.automation->jobs) found.jobs[job.name] = book.entry(job.name);
+  found.jobs = JobBook(*db).entries();
+  for (const Job& job : project.automation->jobs) {
+    if (job.wait) found.files[job.wait->feed] = print_of(files_of(*db, ledger, job.wait->feed));
+  }
   return found;
 }
 
@@ -67,18 +91,19 @@ Report rejects_of(const Project& project, const std::string& name, std::int64_t 
 }
 
 Sighting look_for_files(const Project& project, const std::string& job, const std::string& feed,
-                        Progress& progress) {
+                        const std::string& seen_unsettled, Progress& progress) {
   Inventory::Entries loaded;
   if (warehouse_exists(project)) {
     const auto db = open_warehouse(project, Access::Read, progress);
     if (JobBook(*db).entry(job).paused) return {.paused = true};
-    if (Ledger(*db, project).standings.find(feed) != nullptr) loaded = Inventory::read(*db, feed);
+    loaded = files_of(*db, Ledger(*db, project), feed);
   }
-  std::string listing;
-  for (const auto& [name, entry] : loaded) listing += name + entry.content;
-  return {
-      .has_news = has_new_files(std::get<FileFeedSpec>(project.step(feed).spec), loaded, progress),
-      .loaded = fingerprint(listing)};
+  const FileNews news =
+      file_news(std::get<FileFeedSpec>(project.step(feed).spec), loaded, seen_unsettled);
+  return {.has_news = news.has_new_content,
+          .loaded = print_of(loaded),
+          .unsettled = news.unsettled,
+          .settles_in = news.settles_in};
 }
 
 }  // namespace tidemark

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 #include "engine/jobs.h"
@@ -15,9 +16,15 @@ inline constexpr std::int64_t kRecentRuns = 60;
 struct WarehouseSurvey {
   Report steps;                              ///< status()
   std::map<std::string, Instant> loaded_at;  ///< The run time of each step's last success.
+  std::set<std::string> paused;
+  std::map<std::string, std::string> files;  ///< Sighting::loaded, of the feeds that jobs wait for.
   std::map<std::string, Names> keys;         ///< Of the steps for which history() can be asked.
   Report runs;  ///< The recent ones, latest first; columns of `tidemark.runs`, and `seconds`.
-  std::map<std::string, JobEntry> jobs;
+  std::map<std::string, JobEntry> jobs;  ///< JobBook::entries()
+
+  /// kBeginning if there has been none.
+  [[nodiscard]] Instant last_load(const std::string& step) const;
+  [[nodiscard]] JobEntry job(const std::string& name) const;
 };
 
 /// `asks_sources` adds what they retain to the steps, at the price of connecting to them.
@@ -35,9 +42,13 @@ struct Sighting {
   bool paused = false;  ///< Then it has not looked.
   bool has_news = false;
   std::string loaded;  ///< Changes whenever the feed loads a file.
+  // See FileNews.
+  std::string unsettled;
+  Duration settles_in{};
 };
 
+/// It waits for nothing. `seen_unsettled` is that of the look before, if its `settles_in` is over.
 Sighting look_for_files(const Project& project, const std::string& job, const std::string& feed,
-                        Progress& progress);
+                        const std::string& seen_unsettled, Progress& progress);
 
 }  // namespace tidemark

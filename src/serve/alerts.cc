@@ -69,7 +69,7 @@ Alert recovered_alert(const Job& job) {
   return {.event = "recovered",
           .job = job.name,
           .headline = job.name + " has recovered",
-          .advice = "It has run without a failure. There is nothing more to do."};
+          .advice = "Its steps have loaded without a failure. There is nothing more to do."};
 }
 
 }  // namespace tidemark::serve

@@ -1,13 +1,14 @@
 #include "serve/duty.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "serve/json.h"
 
 namespace tidemark::serve {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Duty::Memo, settled, waiting_since, loaded, arrived,
-                                                incident, alerted_at)
+                                                incident, alerted_at, troubled_at, loaded_at_miss)
 
 namespace {
 
@@ -46,6 +47,7 @@ void Duty::redefine(Job job, Instant now) {
   if (!is_due) return settle(now);
   if (!waits_on) return settle(memo_.settled);
   look_at_.reset();
+  unsettled_.clear();
 }
 
 void Duty::recall(const std::string& memo, Instant now) {
@@ -60,8 +62,10 @@ std::string Duty::memo() const { return text_of(memo_); }
 
 bool Duty::has_outgrown(const std::string& stored) const {
   auto old = read_memo(stored);
-  if (!old) return true;
-  if (!job_.wait && scheduled_ - memo_.settled < kFrequent) old->settled = memo_.settled;
+  if (!old) return job_.timetable || incident() != Incident::None;
+  if (!job_.timetable || (!job_.wait && scheduled_ - memo_.settled < kFrequent))
+    old->settled = memo_.settled;
+  old->troubled_at = memo_.troubled_at;
   return text_of(*old) != memo();
 }
 
@@ -90,8 +94,17 @@ bool Duty::begin(Instant now) {
   return true;
 }
 
-Duty::Turn Duty::looked(const Sighting& sighting) {
-  const Instant now = began_.value_or(kBeginning);
+Errand Duty::look() const {
+  return {.task = Errand::Task::Look,
+          .names = {job_.name},
+          .subject = job_.wait.value_or(WaitSpec{}).feed,
+          .seen_unsettled = unsettled_};
+}
+
+Duty::Turn Duty::looked(const Findings& findings) {
+  const Sighting& sighting = findings.sighting;
+  last_failures_ = findings.failures;
+  unsettled_ = sighting.unsettled;
   if (sighting.paused) {
     settle(memo_.settled);
     return put_off();
@@ -102,29 +115,47 @@ Duty::Turn Duty::looked(const Sighting& sighting) {
     memo_.arrived = true;
     return Turn::Arrived;
   }
+  look_at_ = next_look(sighting);
+  if (look_at_) return Turn::Waits;
+  memo_.loaded_at_miss = memo_.loaded;
+  settle(deadline().value_or(began_.value_or(kBeginning)));
+  return raise(Incident::Missed, findings);
+}
+
+/// Nothing once the deadline has passed. A file that is there by then still gets time to settle.
+std::optional<Instant> Duty::next_look(const Sighting& sighting) {
+  const Instant now = began_.value_or(kBeginning);
   const Instant last_moment = deadline().value_or(now);
-  if (now < last_moment && job_.wait && memo_.waiting_since) {
-    const Duration every = job_.wait->every;
-    look_at_ = std::min(now + every - ((now - *memo_.waiting_since) % every), last_moment);
-    return Turn::Waits;
-  }
-  settle(last_moment);
-  return raise(Incident::Missed);
+  if (!sighting.unsettled.empty() && !std::exchange(is_in_overtime_, now >= last_moment))
+    return now + sighting.settles_in;
+  if (now >= last_moment || !job_.wait || !memo_.waiting_since) return std::nullopt;
+  const Duration every = job_.wait->every;
+  return std::min(now + every - ((now - *memo_.waiting_since) % every), last_moment);
 }
 
 Duty::Turn Duty::loaded(const Findings& findings, Instant now) {
   if (findings.paused) return put_off();
+  last_failures_ = findings.failures;
   if (std::ranges::any_of(findings.failures, may_pass) && failures_ < job_.retries) {
     retry_at_ = now + back_off(job_.retry_delay, failures_++);
     return Turn::Retries;
   }
   const bool has_file = !job_.wait || memo_.arrived || findings.changes.contains(job_.wait->feed);
   end_load();
-  if (!findings.failures.empty()) return raise(Incident::Failed);
+  if (!findings.failures.empty()) return raise(Incident::Failed, findings);
   if (incident() == Incident::None || (incident() == Incident::Missed && !has_file))
     return Turn::Done;
-  memo_.incident = Incident::None;
+  recover();
   return Turn::Recovered;
+}
+
+void Duty::recover() {
+  memo_.incident = Incident::None;
+  last_failures_.clear();
+}
+
+bool Duty::has_got_its_file(const std::string& loaded) const {
+  return !memo_.loaded_at_miss.empty() && loaded != memo_.loaded_at_miss;
 }
 
 Duty::Turn Duty::put_off() {
@@ -135,9 +166,10 @@ Duty::Turn Duty::put_off() {
   return Turn::Paused;
 }
 
-Duty::Turn Duty::raise(Incident incident) {
+Duty::Turn Duty::raise(Incident incident, const Findings& findings) {
   const Instant now = began_.value_or(kBeginning);
   const bool missed = incident == Incident::Missed;
+  memo_.troubled_at = findings.at;
   if (incident == memo_.incident && !(missed && now >= memo_.alerted_at + kAnotherDay))
     return missed ? Turn::MissedAgain : Turn::FailedAgain;
   memo_.incident = incident;
@@ -152,7 +184,12 @@ void Duty::end_load() {
 }
 
 void Duty::settle(Instant through) {
-  memo_ = {.settled = through, .incident = memo_.incident, .alerted_at = memo_.alerted_at};
+  memo_.settled = through;
+  memo_.waiting_since.reset();
+  memo_.loaded.clear();
+  memo_.arrived = false;
+  unsettled_.clear();
+  is_in_overtime_ = false;
   scheduled_ = job_.next_after(through).value_or(kEnd);
   look_at_.reset();
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "project/automation.h"
 #include "serve/errand.h"
@@ -24,6 +25,8 @@ class Duty {
     bool arrived = false;
     Incident incident = Incident::None;
     Instant alerted_at;
+    Instant troubled_at = kEnd;  ///< Findings::at of the incident's latest failure.
+    std::string loaded_at_miss;  ///< Sighting::loaded when a deadline was last missed.
   };
 
   /// What a look or a load has led to.
@@ -59,18 +62,27 @@ class Duty {
   [[nodiscard]] Instant due_at() const;
   /// Takes up what is due. True if that is to look for its file, and false if it is to load.
   bool begin(Instant now);
-  Turn looked(const Sighting& sighting);
+  [[nodiscard]] Errand look() const;
+  Turn looked(const Findings& findings);
   Turn loaded(const Findings& findings, Instant now);
+  /// Ends the incident, if there is one.
+  void recover();
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] Incident incident() const { return memo_.incident; }
+  [[nodiscard]] Instant troubled_at() const { return memo_.troubled_at; }
+  /// After a missed deadline: whether Sighting::loaded, as it is now, shows a file more.
+  [[nodiscard]] bool has_got_its_file(const std::string& loaded) const;
+  /// Of its last look or load.
+  [[nodiscard]] const std::vector<Failure>& last_failures() const { return last_failures_; }
   [[nodiscard]] bool is_retrying() const { return failures_ > 0; }
   /// Set while it waits for a file.
   [[nodiscard]] std::optional<Instant> deadline() const;
 
  private:
   Turn put_off();
-  Turn raise(Incident incident);
+  std::optional<Instant> next_look(const Sighting& sighting);
+  Turn raise(Incident incident, const Findings& findings);
   void end_load();
   void settle(Instant through);
 
@@ -82,6 +94,9 @@ class Duty {
   std::optional<Instant> look_at_;
   std::optional<Instant> began_;
   std::int64_t failures_ = 0;
+  std::vector<Failure> last_failures_;
+  std::string unsettled_;  // Sighting::unsettled of the last look.
+  bool is_in_overtime_ = false;
 };
 
 /// `first`, doubled for each of the earlier `failures`, but no longer than 15 minutes or itself.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "engine/commands.h"
 
@@ -43,7 +44,8 @@ void do_task(const Errand& errand, const Project& project, Progress& progress, F
     case Errand::Task::Load:
     case Errand::Task::Follow: return load(errand, project, progress, findings);
     case Errand::Task::Look:
-      findings.sighting = look_for_files(project, errand.names.at(0), errand.subject, progress);
+      findings.sighting = look_for_files(project, errand.names.at(0), errand.subject,
+                                         errand.seen_unsettled, progress);
       return;
     case Errand::Task::Inspect:
       findings.runs = runs_of(project, errand.subject, progress);
@@ -66,6 +68,20 @@ std::optional<Failure> failure_of(const std::function<void()>& action) {
 }
 
 }  // namespace
+
+std::string describe(const std::vector<Failure>& failures) {
+  Names lines;
+  std::set<std::string> told;
+  for (const Failure& failure : failures) {
+    if (!told.insert(failure.message).second) continue;
+    Names steps;
+    for (const Failure& alike : failures) {
+      if (alike.message == failure.message && !alike.step.empty()) steps.push_back(alike.step);
+    }
+    lines.push_back(steps.empty() ? failure.message : join(steps) + ": " + failure.message);
+  }
+  return join(lines, "\n");
+}
 
 Findings carry_out(const Errand& errand, const Project& project, Progress& progress) {
   Findings findings;

@@ -31,7 +31,7 @@ struct Errand {
     Check,    ///< Fails on a mistake in the project that only a source reveals.
     Load,     ///< `names`
     Follow,   ///< Like Load, but reads no feed that is not named, unless it never was loaded.
-    Look,     ///< For the files of `subject`, on behalf of the job in `names`.
+    Look,     ///< For the files of `subject`, for the job in `names`; see `seen_unsettled`.
     Inspect,  ///< The runs of `subject`, its `most` rejects, and any history of the key in `names`.
   };
 
@@ -40,6 +40,7 @@ struct Errand {
   Task task = Task::None;
   Names names;
   std::string subject;
+  std::string seen_unsettled;  ///< See look_for_files().
   std::int64_t most = 0;
   bool surveys = false;
   bool asks_sources = false;  ///< See survey().
@@ -51,7 +52,11 @@ struct Failure {
   std::string message;  ///< It may quote rows.
 };
 
+/// A line or more for each message, after all the steps that share it.
+std::string describe(const std::vector<Failure>& failures);
+
 struct Findings {
+  Instant at;          ///< When the errand ended, by the clock that dates runs.
   bool noted = false;  ///< The pauses and memos are stored.
   std::vector<Failure> failures;
   bool paused = false;

@@ -15,13 +15,14 @@ namespace tidemark {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, form, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, columns, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobEntry, paused, memo)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarehouseSurvey, steps, loaded_at, keys, runs, jobs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, paused, has_news, loaded)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarehouseSurvey, steps, loaded_at, paused, files, keys, runs,
+                                   jobs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, paused, has_news, loaded, unsettled, settles_in)
 
 namespace serve {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Errand, pauses, memos, task, names, subject, most, surveys,
-                                   asks_sources)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Errand, pauses, memos, task, names, subject, seen_unsettled,
+                                   most, surveys, asks_sources)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, step, fault, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, noted, failures, paused, changes, sighting, runs,
                                    rejects, history, survey)
@@ -56,6 +57,7 @@ Findings send(const Errand& errand, const Edition& edition, Progress& progress,
     if (said.at(0) == "notice") progress.notice(said.at(1));
     if (said.at(0) == "findings") findings = said.at(1).get<Findings>();
   };
+  const auto began = std::chrono::steady_clock::now();
   std::string problem;
   try {
     problem = "the process at work ended with " +
@@ -64,8 +66,14 @@ Findings send(const Errand& errand, const Edition& edition, Progress& progress,
   } catch (const std::exception& error) {
     problem = error.what();
   }
-  if (findings) return *std::move(findings);
-  return {.failures = {{.fault = Fault::Interrupted, .message = problem}}};
+  if (!findings) findings = {.failures = {{.fault = Fault::Interrupted, .message = problem}}};
+  findings->at = clock_now();
+  const bool is_overdue = patience && std::chrono::steady_clock::now() > began + *patience;
+  for (Failure& failure : findings->failures) {
+    if (is_overdue && failure.fault == Fault::Interrupted)
+      failure.message = "it was ended, since it ran past its `timeout`";
+  }
+  return *std::move(findings);
 }
 
 void run_errand(const std::filesystem::path& folder) {

@@ -14,6 +14,14 @@ struct nlohmann::adl_serializer<tidemark::Instant> {
   }
 };
 
+template <>
+struct nlohmann::adl_serializer<tidemark::Duration> {
+  static void to_json(json& out, tidemark::Duration length) { out = length.count(); }
+  static void from_json(const json& in, tidemark::Duration& length) {
+    length = tidemark::Duration{in.get<std::int64_t>()};
+  }
+};
+
 template <typename Value>
 struct nlohmann::adl_serializer<std::optional<Value>> {
   static void to_json(json& out, const std::optional<Value>& value) {

@@ -10,9 +10,7 @@ namespace tidemark::serve {
 
 void serve(const std::filesystem::path& folder, const Options& options, const Log& log) {
   const Endpoint endpoint = Endpoint::parse(options.listen);
-  const auto edition = std::make_shared<const Edition>(read_project_file(folder),
-                                                       std::filesystem::canonical(folder));
-  if (const auto& unset = edition->project.automation->unset) throw Error(*unset);
+  const auto edition = read_edition(read_project_file(folder), std::filesystem::canonical(folder));
   const Home home(edition->project.folder);
   Scheduler scheduler(edition, log);
   Site site(scheduler, Gate(home.token(), endpoint.host, options.hosts), log);

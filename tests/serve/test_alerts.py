@@ -1,5 +1,6 @@
 """How an alert travels: TLS, logins, and receivers that are down."""
 
+import signal
 import ssl
 import subprocess
 from pathlib import Path
@@ -10,7 +11,7 @@ from aiosmtpd.smtp import AuthResult
 
 from tests.harness.project import Project
 from tests.serve.receivers import Mailbox, Webhook, text_of
-from tests.serve.server import Server
+from tests.serve.server import Server, eventually
 
 
 def failing_job(project: Project, notify: str, mail: str = "", name: str = "load") -> None:
@@ -89,3 +90,53 @@ def test_alerts_wait_in_order_for_a_receiver_that_is_down(
     server.expect("alerted")
     assert webhook.events() == ["failed", "recovered"]
     assert "secret-path" not in str(server.log)
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_an_alert_outlives_the_server(
+    project: Project, server: Server, webhook: Webhook, how: signal.Signals
+) -> None:
+    failing_job(project, "${WEBHOOK}")
+    webhook.refusals = 1000
+    server.start().order("/run?name=load")
+    server.expect("undelivered")
+    server.stop(how)
+    [kept] = project.folder.glob(".tidemark/outbox/*")
+    assert "secret-path" not in kept.read_text()
+    webhook.refusals = 0
+    server.start().expect("alerted")
+    eventually(lambda: not kept.exists())
+    assert webhook.events() == ["failed"]
+
+
+def test_a_waiting_alert_follows_an_edit(
+    project: Project, server: Server, webhook: Webhook
+) -> None:
+    mailbox = Mailbox()
+    webhook.refusals = 1000
+    url = f'url: "smtp://127.0.0.1:{mailbox.port}"'
+    failing_job(project, "mailto:ops@example.com", url.replace("smtp:", "smtps:"))
+    with mailbox.open():
+        server.start().order("/run?name=load")
+        server.expect("undelivered")
+        failing_job(project, "mailto:ops@example.com", url)
+        server.expect("alerted")
+    assert len(mailbox.mails) == 1
+
+    failing_job(project, "${WEBHOOK}", name="other")
+    eventually(lambda: server.count("reloaded") == 2)
+    server.order("/run?name=other")
+    assert "webhook" in server.expect("undelivered")["message"]
+    failing_job(project, "mailto:ops@example.com", url)
+    eventually(lambda: "has left `notify`" in str(server.log))
+
+
+def test_an_alert_that_cannot_be_kept_is_still_sent(
+    project: Project, server: Server, webhook: Webhook
+) -> None:
+    failing_job(project, "${WEBHOOK}")
+    server.start()
+    (project.folder / ".tidemark/outbox").write_text("not a folder")
+    server.order("/run?name=load")
+    server.expect("unkept")
+    server.expect("alerted")

@@ -220,3 +220,61 @@ def test_metrics(project: Project, server: Server) -> None:
     assert 0 < metrics['tidemark_step_freshness_seconds{step="item",kind="feed"}'] < 3600
     assert 'tidemark_step_freshness_seconds{step="other",kind="feed"}' not in metrics
     assert metrics['tidemark_job_next_run_timestamp_seconds{name="hourly"}'] == 1735693200
+
+
+def test_a_run_from_the_command_line_ends_an_incident(
+    tmp_path: Path, project: Project, server: Server, webhook: Webhook
+) -> None:
+    project.write(PROJECT.replace("retries: 2", "retries: 0"))
+    project.run()
+    server.start().settle()
+    (tmp_path / "source.db").rename(tmp_path / "away.db")
+    server.set_clock("2025-01-01 01:00")
+    server.expect("alerted")
+    (tmp_path / "away.db").rename(tmp_path / "source.db")
+    project.run("item")
+    server.settle()
+    assert server.metrics()['tidemark_job_failed{name="hourly"}'] == 1
+    project.run("hourly")
+    server.expect("alerted")  # Though nobody looks at the page.
+    assert webhook.events() == ["failed", "recovered"]
+    assert "Everything has loaded" in server.get("/")
+
+
+def test_a_job_that_backs_off_holds_up_no_other(
+    tmp_path: Path, project: Project, server: Server
+) -> None:
+    (project.folder / "note.csv").write_text("id\n1\n")
+    text = PROJECT.replace("feeds:", "feeds:\n  note: {files: note.csv, settle: 0s}")
+    project.write(text + "  often: {run: note, schedule: every 10s}\n")
+    server.start().settle()
+    (tmp_path / "source.db").unlink()
+    server.set_clock("2025-01-01 01:00")
+    server.expect("retrying")
+    server.set_clock("2025-01-01 01:00:10")
+    assert server.expect("done")["name"] == "often"
+
+
+def test_a_refused_edit_is_taken_once_the_source_fits(
+    project: Project, sqlite: SqliteSource, server: Server
+) -> None:
+    server.start().settle()
+    project.write(PROJECT.replace("[name]", "[name, colour]"))
+    server.expect("not_reloaded")
+    sqlite.execute("ALTER TABLE item ADD colour TEXT")
+    server.set_clock("2025-01-01 00:31")
+    server.expect("reloaded")
+
+
+def test_sighup_does_not_end_it(server: Server) -> None:
+    assert server.start().process
+    server.process.send_signal(signal.SIGHUP)
+    server.settle()
+    assert server.stop() == 0
+
+
+def test_everything_can_be_run_while_a_step_is_paused(project: Project, server: Server) -> None:
+    project.command("pause", "other").expect(0)
+    server.start().order("/run")
+    server.expect("done")
+    assert project.value("SELECT count(*) FROM item_dim WHERE is_current") == 1

@@ -63,9 +63,10 @@ def test_a_failure_shows_without_a_reload(project: Project, server: Server, page
     before = page.evaluate(lamp)
     (project.folder / "shop.db").unlink()
     server.set_clock("2025-03-08 12:15")
-    expect(page.locator("h1")).to_contain_text("Failed: customer, product, sales_order, orders")
+    expect(page.locator("h1")).to_have_text("Failed: customer, product, sales_order")
     assert page.evaluate(lamp) != before
-    expect(page.locator("#steps .error").first).to_contain_text("shop.db")
+    expect(page.locator("#causes")).to_contain_text("customer, product, sales_order: cannot open")
+    expect(page.locator("#steps .failed.sequel").first).to_contain_text("shop.db")
     server.stop()
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
 

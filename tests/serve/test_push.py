@@ -12,7 +12,8 @@ import pytest
 
 from tests.harness.probes import killed_at_write, paused_at, resume, traced
 from tests.harness.project import Project
-from tests.serve.server import TOKEN, Server
+from tests.serve.receivers import Webhook
+from tests.serve.server import TOKEN, Server, eventually
 
 PROJECT = """
 feeds:
@@ -192,6 +193,10 @@ def test_its_load_reads_no_other_feed_again(project: Project, server: Server) ->
         ("item", '{"id": 1}\n{"id": ', 422, "line 2"),
         ("item", lines({"id": 1, "_seq": 1}), 422, "_seq"),
         ("item", b"PAR1 and no more", 422, "body.parquet"),
+        ("item", lines({"id": 1, "_change": "D"}), 422, "a row's _change is"),
+        ("item", lines({"id": 1, "_deleted": True}), 422, "_deleted would delete nothing"),
+        ("item", "id,nmae,_change\n1,a,update\n", 422, "lacks 'name'"),
+        ("item", "id\n1\n", 422, "lacks 'name'"),
         ("item", "", 400, "empty"),
         ("click", lines({"_change": "delete"}), 422, "no key"),
         ("item_dim", CLICK, 404, "capture: push"),
@@ -248,3 +253,88 @@ def test_a_forgotten_row_stays_so_when_it_is_pushed_again(project: Project, serv
     server.push("item", "id,name\n1,Ada\n").expect(200)
     server.expect("done")
     assert items(project) == [(1, None), (2, "Bo")]
+
+
+def test_a_list_of_deletes_needs_only_keys(project: Project, server: Server) -> None:
+    server.start().push("item", "id,_change\n9,delete\n").expect(200)
+    server.expect("done")
+    server.push("item", "id,name\n1,bolt\n2,nut\n").expect(200)
+    server.push("item", "_change,id\ndelete,1\n").expect(200)
+    server.settle()
+    assert items(project) == [(2, "nut")]
+
+
+def test_the_feed_may_say_what_marks_a_delete(project: Project, server: Server) -> None:
+    project.write("""
+        feeds:
+          item: {capture: push, key: id, fields: {id: integer}, deleted_when: _change = 'D'}
+          part: {capture: push, key: id, fields: {id: integer, _op: text}, deleted_when: _op = 'D'}
+    """)
+    server.start()
+    for feed, mark in [("item", "_change"), ("part", "_op")]:
+        server.push(feed, f"id,{mark}\n1,I\n2,I\n1,D\n").expect(200)
+        server.expect("done")
+        assert project.tuples(f"SELECT id FROM staging.{feed}") == [(2,)]
+
+
+@pytest.mark.parametrize("opening", ["\ufeff", "\n  "])
+def test_json_is_told_by_its_first_sign(server: Server, opening: str) -> None:
+    assert server.start().push("item", opening + lines({"id": 1})).json()["rows"] == 1
+
+
+def test_where_keeps_rows_out_and_takes_keys_away(project: Project, server: Server) -> None:
+    text = PROJECT.replace("name: text}", "name: text}, where: name <> 'test'")
+    project.write(text.replace("timestamp}", "timestamp}, where: page = 'home'"))
+    server.start().push("item", "id,name\n1,bolt\n2,nut\n3,test\n4,\n").expect(200)
+    server.push("item", "id,name\n1,test\n").expect(200)
+    for _ in range(2):
+        server.push("click", CLICK.replace("home", "shop,\nhome")).expect(200)
+        server.settle()
+    assert items(project) == [(2, "nut")]
+    assert project.value("SELECT count(*) FROM changes.item WHERE id > 2") == 0
+    assert project.tuples("SELECT page, n FROM clicks") == [("home", 2)]
+
+    project.write(text.replace("name <>", "nmae <>"))
+    project.command("check").expect(2, "nmae")
+
+
+def test_a_restart_finishes_what_follows_a_loaded_push(project: Project, server: Server) -> None:
+    leave_in_inbox(project, server, "click", CLICK)
+    project.run("click")
+    assert inbox(project) == []
+    server.start().expect("done")
+    assert project.value("SELECT n FROM clicks") == 1
+    server.stop()
+    done = server.count("done")
+    server.start().settle()
+    assert server.count("done") == done
+
+
+def test_pushes_load_when_their_feed_is_resumed(project: Project, server: Server) -> None:
+    project.run()
+    project.command("pause", "click").expect(0)
+    server.start().push("click", CLICK).expect(200)
+    server.settle()
+    assert (len(inbox(project)), server.count("failed")) == (1, 0)
+    project.command("resume", "click").expect(0)
+    eventually(lambda: project.rows("sql", "SELECT n FROM clicks") == [{"n": 1}])
+
+
+def test_a_failed_load_is_shown_and_told_once_across_restarts(
+    project: Project, server: Server, webhook: Webhook
+) -> None:
+    text = """
+        feeds: {item: {capture: push, key: id, deleted_when: gone = 'y'}}
+        jobs: {all: {notify: "${WEBHOOK}"}}
+    """
+    project.write(text)
+    server.start().push("item", lines({"id": 1})).expect(200)
+    server.expect("alerted")
+    server.settle()
+    assert "<h1>Failed: " in server.get("/")
+    server.stop()
+    server.start().expect("failed")
+    server.stop()
+    project.write(text.replace("key: id,", "key: id, fields: {id: integer, gone: text},"))
+    server.start().expect("alerted")
+    assert (webhook.events(), items(project)) == (["failed", "recovered"], [(1, None)])

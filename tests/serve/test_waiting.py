@@ -1,5 +1,6 @@
 """The weekly file: looked for from 04:00 on Tuesdays in Chicago, and missed at 08:00."""
 
+import os
 import signal
 from collections.abc import Iterator
 
@@ -138,3 +139,67 @@ def test_a_run_on_request_does_not_end_the_wait(
     server.order("/run?name=weekly_products")
     server.expect("alerted")
     assert "recovered" in mailbox.mails[-1]["Subject"]
+
+
+def test_the_run_that_the_alert_advises_ends_the_incident(
+    project: Project, server: Server, mailbox: Mailbox
+) -> None:
+    deliver(project, "last week's")
+    project.run()
+    server.set_clock("2025-03-04 08:00-06:00")
+    server.expect("alerted")
+    project.run("weekly_products")
+    server.settle()
+    assert server.metrics()['tidemark_job_failed{name="weekly_products"}'] == 1
+    server.stop()
+
+    deliver(project, "late")
+    project.run("weekly_products")
+    server.start().expect("alerted")
+    assert "recovered" in mailbox.mails[-1]["Subject"]
+
+
+def let_files_settle_for_an_hour(project: Project, server: Server) -> None:
+    file = project.folder / "tidemark.yml"
+    file.write_text(file.read_text().replace("settle: 0s", "settle: 1h"))
+    server.expect("reloaded")
+
+
+def test_a_file_that_settles_holds_up_nothing_and_may_outlast_the_deadline(
+    project: Project, server: Server, mailbox: Mailbox
+) -> None:
+    let_files_settle_for_an_hour(project, server)
+    deliver(project, "bolt")
+    server.set_clock("2025-03-04 08:00-06:00")
+    assert "may still be growing" in server.expect("waiting")["message"]
+    server.settle()
+    os.utime(project.folder / "product1.dat", (0, 0))
+    server.set_clock("2025-03-04 09:01-06:00")
+    server.expect("done")
+    assert (names(project), mailbox.mails) == ([("bolt",)], [])
+
+
+def test_a_file_that_keeps_growing_misses_the_deadline(
+    project: Project, server: Server, mailbox: Mailbox
+) -> None:
+    let_files_settle_for_an_hour(project, server)
+    for name, time, event in [
+        ("b", "07:30", "waiting"),
+        ("bo", "08:31", "waiting"),
+        ("bol", "09:32", "missed"),
+    ]:
+        deliver(project, name)
+        server.set_clock(f"2025-03-04 {time}-06:00")
+        server.expect(event)
+
+
+def test_a_file_from_the_future_has_come_once_it_stays_as_it_is(
+    project: Project, server: Server, mailbox: Mailbox
+) -> None:
+    let_files_settle_for_an_hour(project, server)
+    deliver(project, "bolt")
+    os.utime(project.folder / "product1.dat", (2**32, 2**32))
+    server.set_clock("2025-03-04 04:00-06:00")
+    assert "again at 2025-03-04 05:00:01" in server.expect("waiting")["message"]
+    server.set_clock("2025-03-04 05:00:01-06:00")
+    server.expect("arrived")

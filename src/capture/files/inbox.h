@@ -36,6 +36,7 @@ class Inbox {
 
   /// In order, and with none missing before the last.
   [[nodiscard]] std::vector<Push> waiting() const;
+  [[nodiscard]] bool is_empty() const { return waiting().empty(); }
   [[nodiscard]] LocalFile file(const Push& push) const { return {.path = folder_ / push.name()}; }
   /// The push that had this key.
   [[nodiscard]] std::optional<Push> receipt(const std::string& key) const;

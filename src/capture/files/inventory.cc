@@ -10,6 +10,17 @@
 #include "sql/sql.h"
 
 namespace tidemark {
+namespace {
+
+/// How long the file has yet to stay as it is; not positive for one that is old enough.
+Duration time_to_settle(const FileStatus& status, Duration settle) {
+  if (settle == Duration{0}) return settle;
+  const Duration age = clock_now() - status.modified.value_or(clock_now());
+  // A server tells its times in whole seconds.
+  return settle + std::chrono::seconds{1} - std::max(age, Duration{0});
+}
+
+}  // namespace
 
 std::map<std::string, FileStatus> matching_files(Place& place, const FileFeedSpec& spec) {
   std::map<std::string, FileStatus> files;
@@ -25,9 +36,7 @@ Names drop_unsettled(Place& place, Duration settle, std::map<std::string, FileSt
                      Progress& progress) {
   Names young;
   for (const auto& [name, status] : files) {
-    // A server tells its times in whole seconds.
-    const Duration age = clock_now() - status.modified.value_or(clock_now());
-    if (settle > Duration{0} && age < settle + std::chrono::seconds{1}) young.push_back(name);
+    if (time_to_settle(status, settle) > Duration{0}) young.push_back(name);
   }
   if (young.empty()) return young;
   progress.notice(fmt::format("waiting {} s, since {} may still be growing",
@@ -127,17 +136,32 @@ std::int64_t Inventory::record(const std::string& name, const std::string& signa
   return entry.id;
 }
 
-bool has_new_files(const FileFeedSpec& spec, const Inventory::Entries& loaded, Progress& progress) {
+FileNews file_news(const FileFeedSpec& spec, const Inventory::Entries& loaded,
+                   const std::string& seen_unsettled) {
   const auto place = open_place(spec.place);
   auto files = matching_files(*place, spec);
   std::erase_if(files, [&](const auto& file) {
     return loaded.contains(file.first) && loaded.at(file.first).vouches_for(file.second);
   });
-  drop_unsettled(*place, spec.settle, files, progress);
-  return std::ranges::any_of(files, [&](const auto& file) {
+  FileNews news;
+  Names young;
+  std::string listing;
+  for (const auto& [name, status] : files) {
+    const Duration left = time_to_settle(status, spec.settle);
+    if (left <= Duration{0}) continue;
+    young.push_back(name);
+    listing += fmt::format("{} {} {}\n", name, status.size, micros(status.modified.value_or(kEnd)));
+    news.settles_in = std::max(news.settles_in, left);
+  }
+  if (!young.empty() && fingerprint(listing) != seen_unsettled) {
+    news.unsettled = fingerprint(listing);
+    for (const std::string& name : young) files.erase(name);
+  }
+  news.has_new_content = std::ranges::any_of(files, [&](const auto& file) {
     return !loaded.contains(file.first) ||
            loaded.at(file.first).content != place->fetch(file.first).content();
   });
+  return news;
 }
 
 }  // namespace tidemark

@@ -65,7 +65,15 @@ class Inventory {
   Entries entries_;
 };
 
-/// Whether a complete file is there whose content the feed has not loaded.
-bool has_new_files(const FileFeedSpec& spec, const Inventory::Entries& loaded, Progress& progress);
+struct FileNews {
+  bool has_new_content = false;  ///< In a file that is complete.
+  std::string unsettled;         ///< A hash of the files that may still be growing; empty for none.
+  Duration settles_in{};         ///< If they stay as they are.
+};
+
+/// What a run would find, without its wait. Files that are still as `seen_unsettled` count as
+/// complete, so that a server with a wrong clock cannot keep them young.
+FileNews file_news(const FileFeedSpec& spec, const Inventory::Entries& loaded,
+                   const std::string& seen_unsettled);
 
 }  // namespace tidemark

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "serve/scheduler.h"
+#include "serve/situation.h"
 
 namespace tidemark::serve {
 

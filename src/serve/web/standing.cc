@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/probed_clock.h"
+
 namespace tidemark::serve {
 namespace {
 
@@ -13,12 +15,13 @@ std::optional<Value> value_in(const std::map<std::string, Value>& values, const 
 
 std::string state_of(const Situation& situation, const Duty& duty) {
   const std::string& name = duty.job().name;
-  const bool was_paused = value_in(situation.survey.jobs, name).value_or(JobEntry{}).paused;
+  const bool was_paused = situation.survey.job(name).paused;
   if (value_in(situation.pauses, name).value_or(was_paused)) return "paused";
   if (duty.deadline()) return "waiting";
   if (situation.activity && situation.activity->job == name) return "running";
   if (duty.is_retrying()) return "retrying";
-  if (duty.incident() == Incident::None) return "ready";
+  if (duty.incident() == Incident::None)
+    return duty.due_at() <= schedule_time() ? "queued" : "ready";
   return duty.incident() == Incident::Failed ? "failed" : "missed";
 }
 
@@ -50,9 +53,7 @@ StepStanding standing_of(const Situation& situation, const Step& step) {
 }
 
 JobStanding standing_of(const Situation& situation, const Duty& duty) {
-  return {.duty = &duty,
-          .state = state_of(situation, duty),
-          .error = value_in(situation.errors, duty.job().name).value_or("")};
+  return {.duty = &duty, .state = state_of(situation, duty)};
 }
 
 }  // namespace tidemark::serve

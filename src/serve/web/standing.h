@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "serve/scheduler.h"
+#include "serve/situation.h"
 
 namespace tidemark::serve {
 
@@ -36,9 +36,8 @@ struct StepStanding {
 
 struct JobStanding {
   const Duty* duty;
-  /// running, paused, retrying, waiting, failed, missed, or ready.
+  /// running, queued, paused, retrying, waiting, failed, missed, or ready.
   std::string state;
-  std::string error;
 };
 
 // These point into `situation`.

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "base/probed_clock.h"
+#include "project/graph.h"
 #include "serve/web/flow.h"
 #include "serve/web/http.h"
 #include "serve/web/standing.h"
@@ -15,9 +17,27 @@ namespace {
 
 Json figure(const Cell& count) { return count.null() ? Json{} : Json(count_text(count.integer())); }
 
+/// Times to the second, and without the offset: they are in the project's zone.
+std::string position_text(const Cell& position) {
+  static const std::regex kTime(R"((\d\d:\d\d:\d\d)[-+.:\d]*)");
+  return std::regex_replace(position.text, kTime, "$1");
+}
+
+/// Of `steps`, the one whose last load is longest ago, or that has had none.
+std::string stalest_of(const WarehouseSurvey& survey, const StepNames& steps) {
+  const auto last_load = [&](const std::string& step) { return survey.last_load(step); };
+  return steps.empty() ? "" : std::ranges::min(steps, {}, last_load);
+}
+
+Json loaded_text(const WarehouseSurvey& survey, const std::string& step) {
+  const Instant at = survey.last_load(step);
+  return at == kBeginning ? Json{} : Json(distance_text(at, clock_now()));
+}
+
 Json step_row(const StepStanding& standing, const Zone& zone) {
   const std::string& name = standing.step->name.text;
   const Cell rejects = standing.status["rejects"];
+  const std::string error = standing.status["error"].text;
   Json row{{"name", name},
            {"link", step_link(name)},
            {"query", "name=" + url_encoded(name)},
@@ -25,10 +45,11 @@ Json step_row(const StepStanding& standing, const Zone& zone) {
            {"state", standing.state},
            {"loaded", nullptr},
            {"loaded_at", nullptr},
-           {"position", standing.status["position"].text},
+           {"position", position_text(standing.status["position"])},
            {"rows", figure(standing.status["rows"])},
            {"rejects", rejects.integer() > 0 ? figure(rejects) : Json{}},
-           {"error", if_any(standing.status["error"].text)}};
+           {"error", if_any(error)},
+           {"error_line", if_any(shortened(error.substr(0, error.find('\n')), 160))}};
   if (standing.loaded_at) {
     row["loaded"] = distance_text(*standing.loaded_at, clock_now());
     row["loaded_at"] = moment_text(*standing.loaded_at, zone);
@@ -36,7 +57,7 @@ Json step_row(const StepStanding& standing, const Zone& zone) {
   return row;
 }
 
-Json job_row(const JobStanding& standing) {
+Json job_row(const JobStanding& standing, const WarehouseSurvey& survey) {
   constexpr std::size_t kComingRuns = 3;
   const Duty& duty = *standing.duty;
   const Job& job = duty.job();
@@ -46,6 +67,7 @@ Json job_row(const JobStanding& standing) {
        due = job.next_after(*due)) {
     coming.push_back({{"at", moment_text(*due, job.zone)}, {"distance", distance_text(*due, now)}});
   }
+  const std::string stalest = stalest_of(survey, {job.steps.begin(), job.steps.end()});
   std::string detail;
   if (duty.incident() == Incident::Missed && job.wait)
     detail = "No new file came for " + job.wait->feed;
@@ -58,7 +80,7 @@ Json job_row(const JobStanding& standing) {
   return {{"name", job.name},         {"query", "name=" + url_encoded(job.name)},
           {"state", standing.state},  {"schedule", if_any(job.schedule)},
           {"zone", job.zone.name()},  {"coming", coming},
-          {"detail", if_any(detail)}, {"error", if_any(standing.error)}};
+          {"detail", if_any(detail)}, {"loaded", loaded_text(survey, stalest)}};
 }
 
 /// Where a feed's rows come from: a name and a kind. No name for any other step.
@@ -132,6 +154,17 @@ Names named_in(const Json& rows, const Names& states) {
   return names;
 }
 
+/// Why anything has failed. What merely follows from that is left to the list of steps.
+Json causes_view(const Situation& situation, const Json& steps) {
+  std::vector<Failure> failures;
+  for (const Json& step : steps) {
+    if (step["state"] == "failed" && !step["error"].is_null())
+      failures.push_back({.step = step["name"], .message = step["error"]});
+  }
+  failures.append_range(situation.failures);
+  return if_any(describe(failures));
+}
+
 /// The one sentence that says whether the data can be trusted.
 Json verdict_view(const Situation& situation, const Json& steps, const Json& jobs) {
   const auto verdict = [](const char* state, const std::string& text) {
@@ -145,8 +178,13 @@ Json verdict_view(const Situation& situation, const Json& steps, const Json& job
     rejects += Record(situation.survey.steps, row)["rejects"].integer();
 
   if (!situation.surveyed_at) return verdict("unknown", "The warehouse has not been read yet");
-  if (const auto names = named({"failed", "retrying"}); !names.empty())
-    return verdict("failed", "Failed: " + names);
+  Names failed = named_in(steps, {"failed"});
+  // A job is named only where none of its steps can be blamed.
+  if (failed.empty()) failed = named_in(jobs, {"failed", "retrying"});
+  for (const Failure& failure : situation.failures) {
+    if (!contains(failed, failure.step)) failed.push_back(failure.step);
+  }
+  if (!failed.empty()) return verdict("failed", "Failed: " + join(failed));
   if (const auto names = named({"missed"}); !names.empty())
     return verdict("failed", "Missed the deadline: " + names);
   if (const auto names = named({"skipped", "paused"}); !names.empty())
@@ -175,11 +213,12 @@ Json overview(const Situation& situation) {
   Json jobs = Json::array();
   for (const Step& step : project.steps)
     steps.push_back(step_row(standing_of(situation, step), project.zone));
-  for (const Duty& duty : situation.duties) jobs.push_back(job_row(standing_of(situation, duty)));
-  Instant stalest = kEnd;
-  for (const auto& [name, at] : situation.survey.loaded_at) stalest = std::min(stalest, at);
+  for (const Duty& duty : situation.duties)
+    jobs.push_back(job_row(standing_of(situation, duty), situation.survey));
+  const std::string stalest = stalest_of(situation.survey, all_steps(project));
   return {{"verdict", verdict_view(situation, steps, jobs)},
-          {"stalest", stalest == kEnd ? Json{} : Json(distance_text(stalest, clock_now()))},
+          {"stalest", {{"name", stalest}, {"loaded", loaded_text(situation.survey, stalest)}}},
+          {"causes", causes_view(situation, steps)},
           {"activity", activity_view(situation.activity)},
           {"refused_edit", if_any(situation.refused_edit)},
           {"trouble", if_any(situation.trouble)},

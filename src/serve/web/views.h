@@ -4,7 +4,7 @@
 #include <string>
 
 #include "serve/json.h"
-#include "serve/scheduler.h"
+#include "serve/situation.h"
 
 namespace tidemark::serve {
 
