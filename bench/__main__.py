@@ -10,7 +10,9 @@ import psycopg
 from bench import options
 from bench.capture import suite as capture
 from bench.files import suite as files
+from bench.growth import suite as growth
 from bench.loads import suite as loads
+from bench.peers import suite as peers
 from bench.process import BenchError
 from bench.server import fresh_shop
 from bench.suite import Bench, Suite
@@ -25,6 +27,8 @@ def run_warehouses(bench: Bench, names: list[str]) -> None:
 
 SUITES = (
     loads.SUITE,
+    peers.SUITE,
+    growth.SUITE,
     wide.SUITE,
     Suite("warehouses", "other warehouses", warehouses.CASES, run_warehouses, warehouses.CASES),
     files.SUITE,

@@ -5,6 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.process import BenchError
 from bench.source import Row
 
 
@@ -34,7 +35,10 @@ def _execute(sql: str, database: Path | str) -> Answer:
     import duckdb
 
     started = time.perf_counter()
-    with duckdb.connect(database) as connection:
-        connection.execute("SET enable_progress_bar = false")
-        rows = connection.execute(sql).fetchall()
+    try:
+        with duckdb.connect(database) as connection:
+            connection.execute("SET enable_progress_bar = false")
+            rows = connection.execute(sql).fetchall()
+    except duckdb.Error as error:
+        raise BenchError(str(error)) from None
     return Answer(rows, time.perf_counter() - started)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bench.capture import cases as capture_cases
 from bench.files import cases as file_cases
+from bench.peers.contestants import CONTESTANTS
 from bench.shop import FULL_SIZE
 from bench.suite import Suite
 
@@ -69,6 +70,19 @@ def parse(suites: Sequence[Suite]) -> argparse.Namespace:
         default=capture_cases.FULL_SIZE,
         metavar="N",
         help=f"default: {capture_cases.FULL_SIZE:,}; a backlog changes half of them",
+    )
+    parser.add_argument(
+        "--memory", default="1GB", metavar="SIZE", help="for the growth cases (default: 1GB)"
+    )
+    parser.add_argument(
+        "--days", type=positive, default=365, metavar="N", help="for grow-days (default: 365)"
+    )
+    parser.add_argument(
+        "--against",
+        action="append",
+        choices=[name for name in CONTESTANTS if name != "tidemark"],
+        metavar="PEER",
+        help="only this of: %(choices)s; may be repeated",
     )
     parser.add_argument(
         "--repeat", type=positive, default=3, metavar="N", help="runs of each case (default: 3)"

@@ -18,7 +18,7 @@ SETTINGS = {
 
 @contextmanager
 def fresh_shop(sizes: Sizes) -> Iterator[Shop]:
-    with PostgresServer(SETTINGS, durable=True) as server:
+    with PostgresServer(SETTINGS | {"wal_level": "logical"}, durable=True) as server:
         print("Building the source...", file=sys.stderr)
         shop = Shop(server.url())
         shop.build(sizes)

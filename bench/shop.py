@@ -1,10 +1,14 @@
 """The source: the PostgreSQL database of shop.sql, and what can happen to it."""
 
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from bench.process import BenchError
-from bench.source import Source, execute
+from bench.source import Source, execute, psql
 
 MID_HISTORY = "timestamp '2026-01-01'"
 
@@ -29,8 +33,8 @@ class Move:
 
 
 class Shop(Source):
-    def build(self, sizes: Sizes) -> None:
-        self.run_script("shop.sql", **vars(sizes))
+    def build(self, sizes: Sizes, years_earlier: int = 0) -> None:
+        self.run_script("shop.sql", **vars(sizes), years_earlier=years_earlier)
         self.flush()
 
     def require_built(self) -> None:
@@ -44,11 +48,38 @@ class Shop(Source):
         tables = ("customer", "product", "sales_order")
         return Sizes(*(self.query(f"SELECT count(*) FROM {table}")[0][0] for table in tables))
 
-    def pass_day(self) -> None:
+    @property
+    def day(self) -> int:
+        """The number of the last day that passed."""
+        return int(self.query("SELECT last_value FROM day_number")[0][0])
+
+    def pass_day(self, at: datetime | None = None) -> None:
+        """One order in 1,000 is new. By default the changes are stamped now."""
         # The database counts the days, so that a reused one never sees the same day twice.
         self.change("CREATE SEQUENCE IF NOT EXISTS day_number")
         [(day,)] = self.change("SELECT nextval('day_number')")
-        self.run_script("day.sql", day=day, new_orders=max(1, self.sizes.orders // 1000))
+        new_orders = max(1, self.sizes.orders // 1000)
+        self.run_script("day.sql", day=day, new_orders=new_orders, now=at or "now")
+
+    def add_orders(self, count: int) -> None:
+        self.run_script("new_orders.sql", new_orders=count, now="now")
+
+    @contextmanager
+    def kept_busy(self) -> Iterator[None]:
+        """Meanwhile a table that no one loads takes ten commits a second."""
+        self.change("CREATE TABLE IF NOT EXISTS visit (at timestamp)")
+        with subprocess.Popen(
+            psql(self.url, "--output=/dev/null"), stdin=subprocess.PIPE
+        ) as visitor:
+            try:
+                assert visitor.stdin
+                visitor.stdin.write(b"INSERT INTO visit VALUES (now()) \\watch 0.1\n")
+                visitor.stdin.flush()
+                yield
+                if visitor.poll() is not None:
+                    raise BenchError("the source did not stay busy")
+            finally:
+                visitor.terminate()
 
     def write_elsewhere(self) -> None:
         """Commits a write that changes no value and no customer: real servers are never idle."""

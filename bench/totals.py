@@ -31,28 +31,28 @@ def same(name: str, select: str, source_rows: str, warehouse_rows: str) -> Total
     return Totals(name, f"{select} FROM {source_rows}", f"{select} FROM {warehouse_rows}")
 
 
-_CUSTOMER_SUMS = """
+CUSTOMER_SUMS = """
     SELECT count(*), sum(customer_number::bigint * ascii(md5(concat_ws('|', customer_name,
         customer_street_address, customer_zip_code, customer_city, customer_state))))"""
-_ORDER_SUMS = "SELECT count(*), sum(order_amount), sum(customer_number), sum(product_code)"
+ORDER_SUMS = "SELECT count(*), sum(order_amount), sum(customer_number), sum(product_code)"
 
-CUSTOMER_FEED = same("staging.customer", _CUSTOMER_SUMS, "customer", "staging.customer")
-CUSTOMER_DIM = same("customer_dim", _CUSTOMER_SUMS, "customer", "customer_dim WHERE is_current")
-ORDER_FEED = same("staging.sales_order", _ORDER_SUMS, "sales_order", "staging.sales_order")
+CUSTOMER_FEED = same("staging.customer", CUSTOMER_SUMS, "customer", "staging.customer")
+CUSTOMER_DIM = same("customer_dim", CUSTOMER_SUMS, "customer", "customer_dim WHERE is_current")
+ORDER_FEED = same("staging.sales_order", ORDER_SUMS, "sales_order", "staging.sales_order")
 
-# A fact counts only if each of its keys leads to the right row.
-FACTS = same(
-    "sales_order_fact",
-    _ORDER_SUMS,
-    "sales_order",
-    """sales_order_fact
-       JOIN order_dim USING (order_sk, order_number)
-       JOIN customer_dim AS customer USING (customer_sk)
-       JOIN product_dim USING (product_sk)
-       JOIN date_dim USING (date_sk)
-       WHERE order_date >= customer.valid_from AND order_date < customer.valid_to
-         AND date_dim.date = order_date::date""",
-)
+
+def facts_with(customer_versions: str) -> str:
+    """A FROM clause in which a fact counts only if each of its keys leads to the right row."""
+    return f"""sales_order_fact
+        JOIN order_dim USING (order_sk, order_number)
+        JOIN {customer_versions} AS customer USING (customer_sk)
+        JOIN product_dim USING (product_sk)
+        JOIN date_dim USING (date_sk)
+        WHERE order_date >= customer.valid_from AND order_date < customer.valid_to
+          AND date_dim.date = order_date::date"""
+
+
+FACTS = same("sales_order_fact", ORDER_SUMS, "sales_order", facts_with("customer_dim"))
 
 ROLLUP = Totals(
     "sales_by_hour",

@@ -1,0 +1,1 @@
+"""Times tidemark beside other tools, each set up in setups/ to do the same work."""

@@ -1,0 +1,1 @@
+CREATE TABLE sales_order AS FROM shop.sales_order;

@@ -1,0 +1,1 @@
+CREATE TEMP TABLE customer AS FROM shop.customer;
