@@ -58,8 +58,12 @@ def _memory(bench: Bench, star: Star) -> Iterator[Finding]:
 def _watermark(bench: Bench, star: Star) -> Iterator[Finding]:
     star.run()
     yield _new_orders(bench, star, "watermark")
-    reconcile = _series(bench, star, lambda: star.run("--full", new_facts=0))
-    yield "a reconcile, which finds nothing", reconcile, None
+    star.use({name: {**keys, "reconcile": "0s"} for name, keys in _WATERMARKS.items()})
+    yield (
+        "a reconcile, which finds nothing",
+        _series(bench, star, lambda: star.run(new_facts=0)),
+        None,
+    )
 
 
 def _log(bench: Bench, star: Star) -> Iterator[Finding]:

@@ -113,7 +113,7 @@ class Peer(Contestant):
             **dict.fromkeys(
                 ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), task.dead_proxy
             ),
-            **dict.fromkeys(("no_proxy", "NO_PROXY"), ""),
+            **dict.fromkeys(("no_proxy", "NO_PROXY"), "localhost,127.0.0.1"),
         }
         return measure(
             command, variables={**common, **_NO_TELEMETRY, **variables}, folder=task.folder

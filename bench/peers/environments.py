@@ -9,9 +9,9 @@ from bench.process import measure
 FOLDER = Path(os.environ.get("TIDEMARK_PEERS", Path(__file__).parents[2] / ".cache" / "peers"))
 
 _DUCKDB = "duckdb==1.5.1"  # the version that tidemark links
-# What `INSTALL postgres` and `INSTALL json` download. DuckDB checks its makers' signature on each.
+# What DuckDB's `INSTALL` would download. It checks its makers' signature on each.
 _SCANNER = "duckdb-extension-postgres-scanner==1.5.1"
-_JSON = "duckdb-extension-json==1.5.1"
+_FOR_SLING = ["duckdb-extension-json==1.5.1", "duckdb-extension-httpfs==1.5.1"]
 
 # dbt-core, ingestr and Sling have later versions, which fetch a program from outside PyPI.
 PACKAGES = {
@@ -26,7 +26,7 @@ PACKAGES = {
     "dbt": ["dbt-core==1.11.17", "dbt-duckdb==1.11.1", "dbt-postgres==1.11.0", _DUCKDB, _SCANNER],
     "sqlmesh": ["sqlmesh==0.236.4", _DUCKDB, _SCANNER],
     "ingestr": ["ingestr==0.15.9"],
-    "sling": ["sling-linux-amd64==1.4.11", "duckdb-cli==1.5.1", _DUCKDB, _JSON],
+    "sling": ["sling-linux-amd64==1.4.11", "duckdb-cli==1.5.1", _DUCKDB, *_FOR_SLING],
 }
 
 

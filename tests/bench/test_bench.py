@@ -11,7 +11,7 @@ from bench.peers.contestants import CONTESTANTS
 from bench.process import measure
 from bench.wide.shapes import SHAPES
 from tests.bench.running import bench, first_cells, rows
-from tests.harness.project import BUILD
+from tests.harness.project import PROGRAM
 
 
 def test_every_load_reports_a_row(tmp_path: Path) -> None:
@@ -56,7 +56,7 @@ def test_a_wrong_result_is_caught(
     stand_in = tmp_path / "tidemark"
     stand_in.write_text(f"""#!/bin/sh
         [ "$1" = -C ] && sed -i 's/{right}/{wrong}/' "$2/tidemark.yml"
-        exec '{BUILD / "tidemark"}' "$@"
+        exec '{PROGRAM.with_name("tidemark")}' "$@"
     """)
     stand_in.chmod(0o755)
     variables = {"TIDEMARK_BUILD": str(tmp_path)}
