@@ -32,6 +32,7 @@ def test_the_hand_written_star_equals_that_of_tidemark(tmp_path: Path) -> None:
     assert [row[1] for row in rows(output) if row[-1] == "same"] == ["tidemark", "sql"] * 2
 
 
+@pytest.mark.slow
 def test_growth_is_reported(tmp_path: Path) -> None:
     assert len(rows(bench(tmp_path, "growth", "--days=2"))) == 6
 
