@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import Self
 
 from bench.process import BenchError
 from bench.source import Source, execute, psql
@@ -18,6 +19,9 @@ class Sizes:
     customers: int
     products: int
     orders: int
+
+    def tenth(self) -> Self:
+        return type(self)(*(max(1, rows // 10) for rows in vars(self).values()))
 
 
 FULL_SIZE = Sizes(customers=2_000_000, products=100_000, orders=10_000_000)

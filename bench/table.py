@@ -29,7 +29,10 @@ def megabytes(run: Measurement | None) -> str:
 
 
 def ratio(run: Measurement, other: Measurement | None) -> str:
-    return f"{run.seconds / other.seconds:.2f}x" if other else ""
+    if not other:
+        return ""
+    share = run.seconds / other.seconds
+    return f"{share:.{2 if share >= 0.1 else 3}f}x"
 
 
 def verdict(goal: str, is_met: bool) -> str:

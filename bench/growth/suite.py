@@ -106,7 +106,7 @@ def _add(report: Table, before: Measurement, finding: Finding) -> None:
 
 def _compare_sizes(bench: Bench, names: list[str]) -> None:
     sizes = bench.shop.sizes
-    tenth = _another_shop(bench, "tenth", replace(sizes, orders=max(1, sizes.orders // 10)))
+    tenth = _another_shop(bench, "tenth", replace(sizes, orders=sizes.tenth().orders))
     stars = [
         Star(bench, name, shop, _WATERMARKS, memory=bench.options.memory)
         for name, shop in (("tenth", tenth), ("whole", bench.shop))
@@ -121,7 +121,7 @@ def _compare_sizes(bench: Bench, names: list[str]) -> None:
 
 def _compare_days(bench: Bench) -> None:
     """The shop is built two years earlier, so that each run can have a real day of its own."""
-    sizes = Sizes(*(max(1, rows // 10) for rows in vars(bench.shop.sizes).values()))
+    sizes = bench.shop.sizes.tenth()
     shop, start = _another_shop(bench, "days", sizes, years_earlier=2), datetime(2025, 1, 1)
     star = Star(bench, "days", shop, {"sales_order": _ORDERS | {"reconcile": "never"}})
     star.run("--now", start.isoformat())
