@@ -8,7 +8,7 @@ import urllib.request
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import quote
+from urllib.parse import quote, unquote, urlsplit
 
 from tools.daemon import LOOPBACK, daemon, scratch_folder
 from tools.packages import conda_environment
@@ -18,8 +18,13 @@ CATALOG, SCHEMA, USER = "iceberg", "warehouse", "tidemark"
 
 type Properties = dict[str, object]
 
-# A short-lived server never earns back what the optimising compiler costs.
-_QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"]
+# A short-lived server never earns back what the optimising compiler costs. Without that compiler,
+# Java keeps too little room for Trino's code, and compiles it over and over.
+_JAVA_OPTIONS = [
+    *("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512M"),
+    *("-XX:+UseSerialGC", "-Xms1500M", "-Xmx3G", "-XX:MetaspaceSize=600M"),
+    "-Djdk.attach.allowAttachSelf=true",
+]
 _START_SECONDS = 240
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -51,7 +56,6 @@ class TrinoServer:
         self._home = conda_environment("trino", "trino-server=434")
         with ExitStack() as running:
             self.folder = running.enter_context(scratch_folder("trino"))
-            self.tables, self.staging = self.folder / "tables", self.folder / "staging"
             self._running = running
             alone = {
                 "node-scheduler.include-coordinator": self._workers == 0,
@@ -65,6 +69,25 @@ class TrinoServer:
 
     def __exit__(self, *_: object) -> None:
         self._running.close()
+
+    @classmethod
+    def running_at(cls, url: str) -> Self:
+        """The one whose `url` that is, which another process started."""
+        parts = urlsplit(url)
+        server = cls()
+        server.port = parts.port or 0
+        server.folder = Path(unquote(parts.query.removeprefix("staging="))).parent
+        if server.url != url or not (server.folder / "coordinator").is_dir():
+            raise ValueError("that is not the URL of a running `./dev trino`")
+        return server
+
+    @property
+    def tables(self) -> Path:
+        return self.folder / "tables"
+
+    @property
+    def staging(self) -> Path:
+        return self.folder / "staging"
 
     @property
     def url(self) -> str:
@@ -117,8 +140,8 @@ class TrinoServer:
                 if json.load(reply)["starting"]:
                     raise ConnectionError
 
-        command: list[str | Path] = [self._home / "lib/jvm/bin/java", "-Xmx3G", *_QUICK_START]
-        command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
+        command: list[str | Path] = [self._home / "lib/jvm/bin/java", *_JAVA_OPTIONS]
+        command += ["-Dconfig=etc/config.properties"]
         command += ["-cp", f"{installed}/lib/*", "io.trino.server.TrinoServer"]
         self._running.enter_context(daemon(command, folder, is_ready, _START_SECONDS))
 
@@ -131,11 +154,15 @@ class TrinoServer:
             "http-server.http.port": port,
             "http-server.log.enabled": False,
             "discovery.uri": f"http://{LOOPBACK}:{self.port}",
-            "query.min-expire-age": "1m",
+            # Trino looks at every finished task five times a second, until it forgets it.
+            "task.info.max-age": "10s",
+            "task.concurrency": 1,
+            "query.min-expire-age": "10s",
         }
         iceberg: Properties = {
             "connector.name": "iceberg",
             "iceberg.catalog.type": "testing_file_metastore",
+            "iceberg.extended-statistics.collect-on-write": False,
             "iceberg.expire_snapshots.min-retention": "0s",
             "iceberg.remove_orphan_files.min-retention": "0s",
             "hive.metastore.catalog.dir": self.tables.as_uri(),

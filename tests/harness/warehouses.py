@@ -1,6 +1,7 @@
 """The warehouses that a project can load, seen from outside the program."""
 
 import atexit
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -238,6 +239,11 @@ def _postgres() -> PostgresServer:
 
 @cache
 def _trino() -> TrinoServer:
+    """With the URL of `./dev trino` in TIDEMARK_TEST_TRINO, the tests use that, and empty it."""
+    if url := os.environ.get("TIDEMARK_TEST_TRINO"):
+        server = TrinoServer.running_at(url)
+        server.drop_schemas()
+        return server
     server = TrinoServer().__enter__()
     atexit.register(server.__exit__)
     return server
