@@ -25,6 +25,14 @@ _JAVA_OPTIONS = [
     *("-XX:+UseSerialGC", "-Xms1500M", "-Xmx3G", "-XX:MetaspaceSize=600M"),
     "-Djdk.attach.allowAttachSelf=true",
 ]
+_FOR_TINY_TABLES: Properties = {
+    "task.concurrency": 1,
+    "enable-dynamic-filtering": False,
+    "optimizer.optimize-hash-generation": False,
+    "optimizer.join-reordering-strategy": "ELIMINATE_CROSS_JOINS",
+    "scale-writers": False,
+    "task.scale-writers.enabled": False,
+}
 _START_SECONDS = 240
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -37,7 +45,8 @@ class TrinoServer:
     """Runs on loopback while the context is open, and leaves nothing behind.
 
     With `workers`, the coordinator does none of the work. `settings` go to the coordinator, `files`
-    into its `etc`, and `storage` to both catalogs.
+    into its `etc`, and `storage` to both catalogs. A `tiny` one does without what pays only for
+    large tables.
     """
 
     def __init__(
@@ -46,9 +55,10 @@ class TrinoServer:
         settings: Properties | None = None,
         files: dict[str, Properties] | None = None,
         storage: Properties | None = None,
+        tiny: bool = False,
     ) -> None:
         self.port = free_port()
-        self._workers = workers
+        self._workers, self._tiny = workers, tiny
         self._settings, self._files, self._storage = settings or {}, files or {}, storage or {}
         self._running = ExitStack()
 
@@ -156,13 +166,12 @@ class TrinoServer:
             "discovery.uri": f"http://{LOOPBACK}:{self.port}",
             # Trino looks at every finished task five times a second, until it forgets it.
             "task.info.max-age": "10s",
-            "task.concurrency": 1,
             "query.min-expire-age": "10s",
         }
         iceberg: Properties = {
             "connector.name": "iceberg",
             "iceberg.catalog.type": "testing_file_metastore",
-            "iceberg.extended-statistics.collect-on-write": False,
+            "iceberg.table-statistics-enabled": not self._tiny,
             "iceberg.expire_snapshots.min-retention": "0s",
             "iceberg.remove_orphan_files.min-retention": "0s",
             "hive.metastore.catalog.dir": self.tables.as_uri(),
@@ -174,7 +183,7 @@ class TrinoServer:
             "hive.metastore.catalog.dir": (self.folder / "hive").as_uri(),
         }
         return {
-            "config": config | settings,
+            "config": config | (_FOR_TINY_TABLES if self._tiny else {}) | settings,
             f"catalog/{CATALOG}": iceberg | self._storage,
             "catalog/hive": hive | self._storage,
             **(self._files if name == "coordinator" else {}),
@@ -188,9 +197,10 @@ def _text(value: object) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev trino", description="Runs Trino until Ctrl-C.")
     parser.add_argument("--workers", type=int, default=0, help="nodes beside the coordinator")
-    workers = parser.parse_args().workers
+    parser.add_argument("--tiny", action="store_true", help="tuned for tables of a few rows")
+    options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), TrinoServer(workers) as server:
+    with suppress(KeyboardInterrupt), TrinoServer(options.workers, tiny=options.tiny) as server:
         print(server.url, flush=True)
         print("Write that after `warehouse:`. Ctrl-C stops Trino and deletes all.", file=sys.stderr)
         signal.pause()

@@ -124,12 +124,13 @@ std::string command_for(const Project& project, const Request& request) {
 
 Outcomes run(const Project& project, const Request& request, Progress& progress) {
   const Order order = loading_order(project, request);
-  // A mistake in a new project should not leave a warehouse behind.
-  const bool is_new = !warehouse_exists(project);
-  if (is_new) refuse_mistaken_edits(project, order, Standings{});
+  // A mistake in a new project should not leave a warehouse behind, as opening a file would.
+  const bool makes_file =
+      project.warehouse.system == WarehouseSpec::System::DuckDb && !warehouse_exists(project);
+  if (makes_file) refuse_mistaken_edits(project, order, Standings{});
   const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
-  if (!is_new) refuse_mistaken_edits(project, order, ledger.standings);
+  if (!makes_file) refuse_mistaken_edits(project, order, ledger.standings);
   const Order wanted = still_wanted(order, project, request, *db, ledger.standings, progress);
   if (wanted.empty()) return {};
   return Runner(*db, ledger, project, loading_schedule(wanted, request, ledger), progress)

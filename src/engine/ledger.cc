@@ -129,7 +129,7 @@ void Ledger::begin_run(const std::string& command, Instant now) {
 
 void Ledger::store_run(std::string_view closing) {
   if (std::exchange(run_.is_stored, true))
-    db_.execute(fmt::format("DELETE FROM _tidemark.runs WHERE run = {}", last_run_));
+    db_.execute_uncounted(fmt::format("DELETE FROM _tidemark.runs WHERE run = {}", last_run_));
   db_.execute(fmt::format("INSERT INTO _tidemark.runs VALUES ({}, {})", run_.opening, closing));
 }
 
@@ -191,7 +191,7 @@ void Ledger::store_entries() {
   }
   const auto execute = [&](const Names& items,
                            fmt::format_string<std::string, std::int64_t&> statement) {
-    if (!items.empty()) db_.execute(fmt::format(statement, join(items), last_run_));
+    if (!items.empty()) db_.execute_uncounted(fmt::format(statement, join(items), last_run_));
   };
   execute(old_tasks, "DELETE FROM _tidemark.tasks WHERE name IN ({0})");
   execute(tasks, "INSERT INTO _tidemark.tasks VALUES {0}");

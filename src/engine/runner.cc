@@ -267,6 +267,7 @@ Outcomes Runner::perform(const std::string& command) {
   close(false);
   acknowledge_sources();
   finish_up(db_, project_, ledger_.standings, progress_);
+  db_.tidy_up(schedule_.orders.run);
   return std::move(outcomes_);
 }
 

@@ -8,6 +8,7 @@
 #include "model/feed_shape.h"
 #include "model/forgotten.h"
 #include "model/replay.h"
+#include "rows/instants.h"
 #include "sql/sql.h"
 
 namespace tidemark {
@@ -74,14 +75,22 @@ std::string FeedStore::marked() const {
 
 void FeedStore::fill(Stream rows, bool key_is_certain) {
   if (!state_.journal.forgotten.empty()) return merge({.rows = work_.temp(*rows)});
-  const Stream numbered_rows = numbered(std::move(rows), "_seq", next_position(work_));
+  rows = numbered(std::move(rows), "_seq", next_position(work_));
+  // PostgreSQL's COPY computes nothing, so with stamp() the rows would be written twice.
+  const Column* time = as_of_ || rules_.dated_at_previous_run
+                           ? nullptr
+                           : find_column(state_.columns, state_.journal.changed_at);
+  const bool stamps_here =
+      time != nullptr && (time->type.is(Kind::Timestamp) || time->type.is(Kind::TimestampTz));
+  if (stamps_here)
+    rows = with_instants(std::move(rows), *time, "_at", kBeginning, work_.orders.now);
   const std::int64_t count = work_.db.ingest(
       journal_target(work_),
       fmt::format("{}{}, _seq, {}, CASE WHEN {} THEN {} ELSE {} END, {}, {}, NULL, NULL",
                   state_.is_bag() ? "_seq, " : "", sql::list(names_of(state_.visible_columns())),
-                  work_.orders.run, marked(), kDelete, kInsert, stamp(),
+                  work_.orders.run, marked(), kDelete, kInsert, stamps_here ? "_at" : stamp(),
                   sql::literal(work_.orders.now)),
-      *numbered_rows);
+      *rows);
   if (!key_is_certain && !state_.is_bag()) {
     refuse_bad_keys(work_.rows(bad_keys(journal_.table(), state_.key)), state_.key);
   }

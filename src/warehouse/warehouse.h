@@ -43,6 +43,8 @@ class Warehouse {
   /// Takes the forms in statement.h. Returns the number of rows written, by CREATE TABLE AS too.
   /// A table that is replaced may keep the order of its columns.
   virtual std::int64_t execute(const std::string& statement) = 0;
+  /// The same where rows are sure to be written, and nobody asks how many: to count may be slow.
+  virtual void execute_uncounted(const std::string& statement) { execute(statement); }
   /// Runs exactly one statement.
   virtual Stream query(const std::string& select) = 0;
   /// The columns that `select` would give. It is not run.
@@ -72,6 +74,8 @@ class Warehouse {
   /// Durable when it returns.
   virtual void commit() = 0;
   virtual void rollback() noexcept = 0;
+  /// After the run of that number: the chores that the server does not do by itself.
+  virtual void tidy_up(std::int64_t /*run*/) {}
 };
 
 enum class Access : std::uint8_t {

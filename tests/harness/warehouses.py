@@ -244,6 +244,6 @@ def _trino() -> TrinoServer:
         server = TrinoServer.running_at(url)
         server.drop_schemas()
         return server
-    server = TrinoServer().__enter__()
+    server = TrinoServer(tiny=True).__enter__()
     atexit.register(server.__exit__)
     return server

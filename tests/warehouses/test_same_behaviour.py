@@ -5,13 +5,16 @@ Any other test runs there too with `--warehouse postgres` or `--warehouse trino`
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
-from tests.harness.cells import Servers
-from tests.harness.project import Project
+from tests.harness.cells import Cell, Servers
+from tests.harness.project import Project, Result
 from tests.harness.sources import PostgresSource
 from tests.model import crashes, history
+from tests.model.probed import Kill, Probed
+from tests.scripts.recording import RecordingRunner
 from tests.scripts.runner import Runner
 from tests.scripts.test_scripts import SCRIPTS, applies
 from tests.warehouses.samples import on_postgres, on_servers
@@ -54,11 +57,37 @@ def test_script(name: str, project: Project, postgres: PostgresSource) -> None:
     Runner(project, postgres).run(SCRIPTS[name])
 
 
+@on_servers
+@pytest.mark.parametrize(
+    ("name", "method"), [("snapshot/composite_key", "trigger"), ("keyless/twins", "log")]
+)
+def test_recorded(name: str, method: str, project: Project, postgres: PostgresSource) -> None:
+    RecordingRunner(project, postgres, method).run(SCRIPTS[name])
+
+
 @pytest.fixture
 def few_rounds_on_trino(warehouse: str, monkeypatch: pytest.MonkeyPatch) -> None:
     if warehouse == "trino":
         monkeypatch.setattr(history, "ROUNDS", 3)
         monkeypatch.setattr(crashes, "ROUNDS", 3)
+
+
+@pytest.fixture
+def commits_are_finished(warehouse: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    """The crash test reads whole steps after a kill. On Trino, the next command makes them so."""
+    if warehouse != "trino":
+        return
+    bystander = Project(tmp_path / "bystander")
+    bystander.write("feeds: {absent: {files: absent*.csv, fields: {id: integer}}}")
+    run = Probed.run
+
+    def run_and_finish(probed: Probed, words: list[str], kill: Kill | None = None) -> Result | None:
+        result = run(probed, words, kill)
+        if result is None:
+            bystander.command("plan").expect(0)
+        return result
+
+    monkeypatch.setattr(Probed, "run", run_and_finish)
 
 
 @on_servers
@@ -79,7 +108,7 @@ def test_more_random_histories(seed: int, servers: Servers) -> None:
 
 
 @on_servers
-@pytest.mark.usefixtures("few_rounds_on_trino")
+@pytest.mark.usefixtures("few_rounds_on_trino", "commits_are_finished")
 def test_a_kill_in_every_round(servers: Servers) -> None:
     counts: Counter[str] = Counter()
     crashes.play_kills(14, servers, counts)
@@ -92,3 +121,12 @@ def test_a_kill_at_each_write_probe(servers: Servers) -> None:
     counts: Counter[str] = Counter()
     crashes.play_sweep(57, servers, counts)
     assert counts["kills at write.before_commit"] > 0
+
+
+@on_postgres
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "method"), [(33, "snapshot"), (38, "trigger"), (53, "log")])
+def test_more_kills(seed: int, method: str, servers: Servers) -> None:
+    counts: Counter[str] = Counter()
+    crashes.play_kills(seed, servers, counts, Cell("postgres", method))
+    assert counts["kills"] > 0

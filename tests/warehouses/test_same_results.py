@@ -10,10 +10,8 @@ from tests.harness.project import REPOSITORY, Project, Row
 from tests.harness.samples import write_feeds
 from tests.harness.sources import PostgresSource, SqliteSource
 from tests.sources.test_postgres_types import NATIVE_LITERALS, create_samples
-from tests.warehouses.samples import STAR, create_star, duckdb_twin, on_servers
+from tests.warehouses.samples import STAR, create_star, duckdb_twin, on_postgres, on_servers
 from tools.postgres_server import program
-
-pytestmark = on_servers
 
 # Surrogate keys are compared by what they lead to.
 PAGILA = [
@@ -47,10 +45,12 @@ def load_pagila(project: Project, postgres: PostgresSource, folder: Path) -> Non
         assert_same(project, twin, query)
 
 
+@on_postgres  # Trino loads it on two workers.
 def test_pagila(project: Project, postgres: PostgresSource, tmp_path: Path) -> None:
     load_pagila(project, postgres, tmp_path / "twin")
 
 
+@on_servers
 def test_types(project: Project, postgres: PostgresSource, tmp_path: Path, warehouse: str) -> None:
     # PostgreSQL respells `json`. Iceberg has no infinite time, and no end of the day.
     literals = {name: texts for name, texts in NATIVE_LITERALS.items() if name != "json"}
@@ -75,6 +75,7 @@ def test_types(project: Project, postgres: PostgresSource, tmp_path: Path, wareh
     assert_same(project, twin, 'SELECT id, "integer" FROM staging.sample')
 
 
+@on_servers
 def test_files_in_and_out(project: Project, tmp_path: Path) -> None:
     project.write("""
         feeds:
@@ -108,6 +109,7 @@ def test_files_in_and_out(project: Project, tmp_path: Path) -> None:
         assert ours == theirs != {}
 
 
+@on_servers
 def test_every_command(project: Project, sqlite: SqliteSource, tmp_path: Path) -> None:
     create_star(project, sqlite)
     twin = duckdb_twin(project, tmp_path / "twin")
@@ -139,6 +141,7 @@ def test_every_command(project: Project, sqlite: SqliteSource, tmp_path: Path) -
     assert_same(project, twin, "SELECT * FROM monthly")
 
 
+@on_servers
 def test_a_wrong_expression_leaves_nothing(project: Project, sqlite: SqliteSource) -> None:
     create_star(project, sqlite)
     project.write(STAR.replace("sum(amount)", "sum(amuont)"))
@@ -146,6 +149,7 @@ def test_a_wrong_expression_leaves_nothing(project: Project, sqlite: SqliteSourc
     project.command("sql", "SELECT 1").expect(1, "there is no warehouse")
 
 
+@on_servers
 def test_sql_only_reads(project: Project) -> None:
     (project.folder / "item.csv").write_text("id\n1\n")
     project.write("feeds: {item: {files: item.csv, settle: 0s}}")
@@ -156,6 +160,7 @@ def test_sql_only_reads(project: Project) -> None:
     assert project.tuples("SELECT count(*) FROM mine, staging.item;") == [(1,)]
 
 
+@on_servers
 def test_the_star_is_published(project: Project) -> None:
     project.write("""
         publish: bi.duckdb

@@ -4,6 +4,7 @@ import signal
 from pathlib import Path
 from urllib.parse import quote
 
+import duckdb
 import pytest
 
 from tests.harness.probes import paused_at, resume
@@ -27,7 +28,7 @@ def store(project: Project) -> TrinoStore:
 
 def one_file(project: Project, rows: str = "1,a\n2,b\n") -> None:
     (project.folder / "item.csv").write_text("id,name\n" + rows)
-    project.write("feeds: {item: {files: item.csv, key: id, settle: 0s}}")
+    project.write("feeds: {item: {files: item.csv, key: id, personal: name, settle: 0s}}")
 
 
 def leftovers(server: TrinoServer) -> list[object]:
@@ -39,6 +40,7 @@ def leftovers(server: TrinoServer) -> list[object]:
 
 
 @on_trino
+@pytest.mark.sampled
 def test_a_star(project: Project, postgres: PostgresSource, store: TrinoStore) -> None:
     create_star(project, postgres)
     project.run()
@@ -51,7 +53,7 @@ def test_a_star(project: Project, postgres: PostgresSource, store: TrinoStore) -
         SELECT count(*) FROM system.runtime.queries
         WHERE query_id > '{before}' AND source LIKE 'tidemark%' AND query NOT LIKE '%lease_beat%'
     """)[1]
-    assert statements == 12
+    assert statements == 7
     assert project.value("SELECT count(*) FROM tidemark.steps WHERE run = 2") == 5
 
     # The facts are changed and then moved, and yet a reader sees one change.
@@ -101,18 +103,20 @@ def test_a_living_run_keeps_the_lease(project: Project, store: TrinoStore) -> No
 
 
 @on_trino
-def test_small_files_and_old_snapshots_go(project: Project, store: TrinoStore) -> None:
+def test_small_files_and_old_values_go(project: Project, store: TrinoStore) -> None:
+    def names_in_files() -> list[list[tuple[str | None]]]:
+        files = store.server.tables.glob("_tidemark/item__changes-*/data/*.parquet")
+        return [duckdb.sql(f"SELECT name FROM '{file}' ORDER BY id").fetchall() for file in files]
+
     project.environment["WAREHOUSE_URL"] += "&tidy_after=3&keep_snapshots=0s"
-    for count in range(1, 4):
-        one_file(project, "".join(f"{number},a\n" for number in range(count)))
+    for rows in ("1,a\n", "1,a\n2,b\n"):
+        one_file(project, rows)
         project.run()
-    for part in ("files", "snapshots"):
-        assert store.server.query(f'SELECT count(*) FROM _tidemark."item__changes${part}"')[1] == [
-            [1]
-        ]
-    [folder] = store.server.tables.glob("_tidemark/item__changes-*")
-    assert len(list(folder.glob("data/*.parquet"))) == 1
-    assert project.value("SELECT count(*) FROM staging.item") == 3
+    assert sorted(names_in_files()) == [[("a",)], [("b",)]]
+    project.command("forget", "item", "1", "--yes").expect(0)
+    assert names_in_files() == [[(None,), ("b",)]]
+    assert project.value('SELECT count(*) FROM _tidemark."item__changes$snapshots"') == 1
+    assert project.value("SELECT count(*) FROM staging.item") == 2
 
 
 @on_trino

@@ -29,9 +29,8 @@ void read_option(Address& address, bool& has_tls, const std::string& key,
     *texts.at(key) = value;
   } else if (key == "tls" && (value == "true" || value == "false")) {
     has_tls = value == "true";
-  } else if (const auto writes = parse_number<std::uint16_t>(value);
-             writes && key == "tidy_after") {
-    address.tidy_after = *writes;
+  } else if (const auto runs = parse_number<std::uint16_t>(value); runs && key == "tidy_after") {
+    address.tidy_after = std::max<std::int64_t>(*runs, 1);
   } else if (const auto age = parse_duration(value); age && key == "keep_snapshots") {
     address.keep_snapshots = *age;
   } else {

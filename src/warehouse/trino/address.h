@@ -20,7 +20,7 @@ struct Address {
   std::string staging;                   ///< An absolute path, or an `s3://` URL.
   std::string staging_catalog = "hive";  ///< A Hive catalog that can read it.
 
-  std::int64_t tidy_after = 24;  ///< Writes to a table.
+  std::int64_t tidy_after = 24;  ///< Runs, or commits of one run.
   Duration keep_snapshots = std::chrono::days{7};
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/probe.h"
@@ -15,7 +16,7 @@ TableName note() { return {.schema = std::string(kOwnSchemas.front()), .name = "
 }  // namespace
 
 void commit(Client& client, const Catalog& catalog, const std::vector<Write>& writes) {
-  const bool needs_note = writes.size() > 1;
+  const bool needs_note = writes.size() > 1 && !std::ranges::all_of(writes, &Write::only_records);
   if (needs_note) {
     nlohmann::json statements;
     for (const Write& write : writes) statements.push_back(write.repeatable);

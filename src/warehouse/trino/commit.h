@@ -13,6 +13,8 @@ namespace tidemark::trino {
 struct Write {
   std::string statement;
   std::string repeatable;  ///< Has the same effect, whether or not that has run.
+  /// It changes the ledger. Where no rows go with such writes, to lose the last ones does no harm.
+  bool only_records = false;
 };
 
 /// If this throws, the transaction may or may not count: only finish_commit() can tell.

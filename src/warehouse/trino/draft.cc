@@ -15,8 +15,9 @@ std::string together(const Names& queries) { return join(queries, " UNION ALL ")
 
 void Draft::add(std::string rows) { edits_.push_back({.adds = true, .rows = std::move(rows)}); }
 
-void Draft::remove(std::string rows, const Names& certain) {
+void Draft::remove(std::string rows, const Names& telling, const Names& certain) {
   edits_.push_back({.adds = false, .rows = std::move(rows)});
+  telling_.append_range(tidemark::without(telling, telling_));
   std::erase_if(certain_, [&](const std::string& name) { return !contains(certain, name); });
 }
 
@@ -24,7 +25,7 @@ void Draft::flatten(const std::function<std::string(const std::string&)>& store)
   const Names removed = is_new() ? Names{} : removed_since(0);
   const Names kept = added();
   edits_.clear();
-  if (!removed.empty()) remove(store(together(removed)), Names(certain_));
+  if (!removed.empty()) edits_.push_back({.adds = false, .rows = store(together(removed))});
   if (!kept.empty()) add(store(together(kept)));
 }
 
@@ -49,10 +50,21 @@ Names Draft::added() const {
   return queries;
 }
 
-/// Whether `t` and `s` are equal.
-std::string Draft::same_row(const Names& certain) const {
+/// A select list of all columns, which are NULL but for those that are `kept`.
+std::string Draft::values(const Names& kept) const {
+  Names items;
+  for (const auto& [name, type, zone] : columns_) {
+    const std::string null = fmt::format("CAST(NULL AS {}) AS ", dialect_->type_name(type));
+    items.push_back((contains(kept, name) ? "" : null) + sql::quote(name));
+  }
+  return join(items);
+}
+
+/// Whether `t` and `s` are equal in the columns `telling`, among which are those that are
+/// `certain`.
+std::string Draft::same_row(const Names& telling, const Names& certain) const {
   return sql::equal(certain, "t", "s") + " AND " +
-         dialect_->alike(pick(columns_, tidemark::without(names_of(columns_), certain)), "t", "s");
+         dialect_->alike(pick(columns_, tidemark::without(telling, certain)), "t", "s");
 }
 
 std::string Draft::without(const std::string& rows, const Names& removed) const {
@@ -60,38 +72,38 @@ std::string Draft::without(const std::string& rows, const Names& removed) const 
   return fmt::format(
       "SELECT {} FROM {} t LEFT JOIN (SELECT *, TRUE AS __goes FROM ({})) s ON {} "
       "WHERE s.__goes IS NULL",
-      sql::list(names_of(columns_), "t.{0}"), rows, together(removed), same_row(certain_));
+      sql::list(names_of(columns_), "t.{0}"), rows, together(removed),
+      same_row(telling_, certain_));
 }
 
 std::string Draft::rows() const {
   Names queries = added();
   if (stored_) queries.push_back(without(*stored_, removed_since(0)));
   if (!queries.empty()) return "(" + together(queries) + ")";
-  Names nulls;
-  for (const auto& [name, type, zone] : columns_)
-    nulls.push_back(
-        fmt::format("CAST(NULL AS {}) AS {}", dialect_->type_name(type), sql::quote(name)));
-  return fmt::format("(SELECT {} WHERE FALSE)", join(nulls));
+  return fmt::format("(SELECT {} WHERE FALSE)", values({}));
 }
 
-std::string Draft::merge(const Names& removed, const Names& certain) const {
-  Names source{fmt::format("SELECT DISTINCT *, TRUE AS __goes FROM ({})", together(removed))};
+std::string Draft::merge(const Names& removed, const Names& telling, const Names& certain) const {
+  Names source{fmt::format("SELECT DISTINCT {}, TRUE AS __goes FROM ({})", values(telling),
+                           together(removed))};
   for (const std::string& rows : added())
     source.push_back(fmt::format("SELECT *, FALSE FROM ({})", rows));
   return fmt::format(
       "MERGE INTO {} t USING ({}) s ON s.__goes AND {} WHEN MATCHED THEN DELETE "
       "WHEN NOT MATCHED AND NOT s.__goes THEN INSERT VALUES ({})",
-      stored_.value_or(""), together(source), same_row(certain),
+      stored_.value_or(""), together(source), same_row(telling, certain),
       sql::list(names_of(columns_), "s.{0}"));
 }
 
 std::string Draft::statement() const {
   const Names removed = removed_since(0);
-  if (!removed.empty()) return merge(removed, certain_);
+  if (!removed.empty()) return merge(removed, telling_, certain_);
   return fmt::format("INSERT INTO {} {}", stored_.value_or(""), together(added()));
 }
 
 /// Rows that are to be added go first, in case they are there already.
-std::string Draft::repeatable_statement() const { return merge(removed_since(0) + added(), {}); }
+std::string Draft::repeatable_statement() const {
+  return merge(removed_since(0) + added(), names_of(columns_), {});
+}
 
 }  // namespace tidemark::trino

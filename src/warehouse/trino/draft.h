@@ -25,8 +25,9 @@ class Draft {
   [[nodiscard]] std::size_t depth() const { return edits_.size(); }
 
   void add(std::string rows);
-  /// `rows` are never NULL in the columns `certain`, which lets Trino skip files by their ranges.
-  void remove(std::string rows, const Names& certain);
+  /// All rows go that agree with one of `rows` in the columns `telling`. They are never NULL in the
+  /// columns `certain`, which lets Trino skip files by their ranges.
+  void remove(std::string rows, const Names& telling, const Names& certain);
   /// Replaces all edits by two, in relations that `store` makes of queries.
   void flatten(const std::function<std::string(const std::string&)>& store);
 
@@ -47,14 +48,17 @@ class Draft {
   [[nodiscard]] std::string select(const std::string& relation) const;
   [[nodiscard]] Names removed_since(std::size_t edit) const;
   [[nodiscard]] Names added() const;
-  [[nodiscard]] std::string same_row(const Names& certain) const;
+  [[nodiscard]] std::string same_row(const Names& telling, const Names& certain) const;
   [[nodiscard]] std::string without(const std::string& rows, const Names& removed) const;
-  [[nodiscard]] std::string merge(const Names& removed, const Names& certain) const;
+  [[nodiscard]] std::string merge(const Names& removed, const Names& telling,
+                                  const Names& certain) const;
+  [[nodiscard]] std::string values(const Names& kept) const;
 
   const Dialect* dialect_;
   Columns columns_;
   std::optional<std::string> stored_;
   std::vector<Edit> edits_;
+  Names telling_;
   Names certain_ = names_of(columns_);
 };
 

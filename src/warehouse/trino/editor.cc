@@ -24,9 +24,21 @@ Names compared_columns(const std::string& condition, const sql::Token& alias) {
   return compares && !tokens.has("IS") ? Names{tokens[2].name()} : Names{};
 }
 
+/// Those of the `columns` of `alias` on which `condition` may depend.
+Names consulted_columns(const std::string& condition, const sql::Token& alias,
+                        const Columns& columns) {
+  const sql::Tokens tokens(condition);
+  Names named;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!tokens[at - 1].is(".") || same_name(tokens[at - 2].name(), alias.name()))
+      named.push_back(tokens[at].name());
+  }
+  return without(names_of(columns), without(names_of(columns), named));
+}
+
 }  // namespace
 
-std::int64_t Editor::execute(const Statement& statement) {
+std::int64_t Editor::execute(const Statement& statement, bool counts) {
   if (statement.verb == Verb::CreateView) {
     overlay.changes.insert_or_assign(catalog_.locate(statement.target),
                                      Overlay::View{statement.rows});
@@ -37,7 +49,7 @@ std::int64_t Editor::execute(const Statement& statement) {
     drop(statement.target);
   } else if (keeps_rows_) {
     const std::int64_t count =
-        statement.verb == Verb::Insert ? insert(statement) : change(statement);
+        statement.verb == Verb::Insert ? insert(statement) : change(statement, counts);
     tidy_up(statement.target);
     return count;
   }
@@ -150,7 +162,7 @@ std::int64_t Editor::ingest(const Statement& insert, const std::string& values, 
 }
 
 /// An UPDATE removes rows as a DELETE does, and adds what they become.
-std::int64_t Editor::change(const Statement& statement) {
+std::int64_t Editor::change(const Statement& statement, bool counts) {
   const Columns columns = draft_of(statement.target).columns();
   if (const Draft& draft = draft_of(statement.target); draft.is_new() && draft.depth() == 0)
     return 0;
@@ -175,10 +187,12 @@ std::int64_t Editor::change(const Statement& statement) {
   Draft& draft = draft_of(statement.target);
   const bool can_wait = statement.verb == Verb::Delete && draft.depth() == 0 &&
                         statement.rows.empty() && !sql::Tokens(statement.condition).has("SELECT");
-  const Stored hit = can_wait ? counted(select, draft) : scratch_.store(select);
+  Stored hit{.relation = "(" + select + ")", .rows = 1};
+  if (counts || !can_wait) hit = can_wait ? counted(select, draft) : scratch_.store(select);
   if (hit.rows == 0) return 0;
-  draft.remove(hit.relation,
-               compared_columns(statement.condition, sql::Tokens(statement.alias)[0]));
+  const sql::Token alias = sql::Tokens(statement.alias)[0];
+  draft.remove(hit.relation, consulted_columns(statement.condition, alias, columns),
+               compared_columns(statement.condition, alias));
   if (statement.verb == Verb::Update)
     draft.add(fmt::format("(SELECT {} FROM {})", join(updated), hit.relation));
   return hit.rows;

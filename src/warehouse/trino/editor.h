@@ -22,8 +22,8 @@ class Editor {
 
   Overlay overlay;
 
-  /// Any but CREATE SCHEMA. Returns the number of rows.
-  std::int64_t execute(const Statement& statement);
+  /// Any but CREATE SCHEMA. Returns the number of rows, or may guess it unless it `counts`.
+  std::int64_t execute(const Statement& statement, bool counts = true);
   /// Warehouse::ingest(), into the target and columns of `insert`.
   std::int64_t ingest(const Statement& insert, const std::string& values, RowStream& rows);
 
@@ -39,7 +39,7 @@ class Editor {
   [[nodiscard]] std::string fitted(const Draft& draft, Names columns,
                                    const std::string& query) const;
   std::int64_t insert(const Statement& insert);
-  std::int64_t change(const Statement& statement);
+  std::int64_t change(const Statement& statement, bool counts);
 
   Client& client_;
   Catalog& catalog_;

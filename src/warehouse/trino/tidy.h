@@ -1,14 +1,12 @@
 #pragma once
 
-#include <set>
-
+#include "base/progress.h"
 #include "warehouse/trino/catalog.h"
 
 namespace tidemark::trino {
 
-/// For those of `tables` that have been written often since they were last tidied: merges small
-/// files, and removes old snapshots and the files that nothing needs. No row changes.
-void tidy(Client& client, const Catalog& catalog, const Address& address,
-          const std::set<TableName>& tables);
+/// Merges the small files of tidemark's tables, and removes old snapshots and the files that
+/// nothing needs. No row changes. A table that cannot be tidied is reported, and left as it is.
+void tidy(Client& client, Catalog& catalog, const Address& address, Progress& progress);
 
 }  // namespace tidemark::trino

@@ -49,9 +49,9 @@ class TrinoWarehouse final : public Warehouse {
     // A statement may still be under way then. Whoever takes the lease over sees to that.
     if (!lease_ || is_in_doubt_) return;
     Lease& lease = *lease_;
-    quietly([&] { clean_up(); });
+    quietly([&] { scratch_.clear(); });
     quietly([&] { lease.release(); });
-    if (access_ == Access::Scratch && lease.made_the_schema())
+    if (commits_ == 0 && lease.made_the_schema())
       quietly([&] { client_.execute(fmt::format("DROP SCHEMA {}", kPrivate)); });
   }
 
@@ -67,6 +67,10 @@ class TrinoWarehouse final : public Warehouse {
       editor_.execute(Statement(fmt::format("CREATE VIEW {} AS SELECT 1 AS home", home().sql())));
     return client_.execute("CREATE SCHEMA IF NOT EXISTS " +
                            sql::quote(is_private ? address_.schema : statement.target.name));
+  }
+
+  void execute_uncounted(const std::string& sql) override {
+    editor_.execute(Statement(sql), false);
   }
 
   Stream query(const std::string& select) override {
@@ -131,7 +135,10 @@ class TrinoWarehouse final : public Warehouse {
       return;
     }
     const std::vector<Write> writes = all_writes();
-    if (!writes.empty() && lease_) lease_->confirm();
+    if (!writes.empty() && lease_) {
+      lease_->confirm();
+      ++commits_;
+    }
     is_in_doubt_ = true;
     trino::commit(client_, catalog_, writes);
     is_in_doubt_ = false;
@@ -143,6 +150,11 @@ class TrinoWarehouse final : public Warehouse {
     editor_.overlay = committed_;
     times_.clear();
     if (access_ == Access::Write && !is_in_doubt_) quietly([&] { scratch_.clear(); });
+  }
+
+  void tidy_up(std::int64_t run) override {
+    if (run % address_.tidy_after == 0 || commits_ >= address_.tidy_after)
+      quietly([&] { tidy(client_, catalog_, address_, progress_); });
   }
 
  private:
@@ -173,11 +185,6 @@ class TrinoWarehouse final : public Warehouse {
                               address_.catalog, address_.schema),
                   "Name that schema in the URL, or give this project a catalog of its own.");
     }
-  }
-
-  void clean_up() {
-    scratch_.clear();
-    if (!interruption().stop_requested()) tidy(client_, catalog_, address_, written_);
   }
 
   std::string translated(const std::string& query) {
@@ -215,8 +222,12 @@ class TrinoWarehouse final : public Warehouse {
     std::string statement;
     try_out(table);
     if (const auto* draft = std::get_if<Draft>(&change)) {
-      if (!draft->is_new())
-        return {.statement = draft->statement(), .repeatable = draft->repeatable_statement()};
+      if (!draft->is_new()) {
+        return {.statement = draft->statement(),
+                .repeatable = draft->repeatable_statement(),
+                .only_records =
+                    table.schema == kPrivate && contains({"runs", "steps", "tasks"}, table.name)};
+      }
       statement = fmt::format("CREATE OR REPLACE TABLE {} {} AS SELECT * FROM {}", name,
                               partitioning(table, *draft), draft->rows());
     } else if (const auto* view = std::get_if<Overlay::View>(&change)) {
@@ -233,11 +244,9 @@ class TrinoWarehouse final : public Warehouse {
   std::vector<Write> all_writes() {
     std::multimap<int, Write> ranked;
     for (const auto& [table, change] : editor_.overlay.changes) {
-      const auto* draft = std::get_if<Draft>(&change);
-      const bool is_ledger = table.schema == kPrivate && !table.name.contains("__") &&
-                             draft != nullptr && !draft->is_new();
+      const Write write = write_for(table, change);
       const int rank = std::holds_alternative<Overlay::View>(change) ? 1 : 0;
-      ranked.emplace(is_ledger && table.name != "rejects" ? 2 : rank, write_for(table, change));
+      ranked.emplace(write.only_records ? 2 : rank, write);
     }
     return {std::from_range, ranked | std::views::values};
   }
@@ -245,10 +254,8 @@ class TrinoWarehouse final : public Warehouse {
   void note_what_stands() {
     for (const auto& [table, change] : editor_.overlay.changes) {
       catalog_.entries().erase(table);
-      written_.erase(table);
       if (const auto* draft = std::get_if<Draft>(&change)) {
         catalog_.entries()[table] = {.columns = draft->columns()};
-        if (!draft->is_new()) written_.insert(table);
       } else if (const auto* view = std::get_if<Overlay::View>(&change)) {
         catalog_.entries()[table] = {.is_view = true, .definition = view->definition};
       }
@@ -267,7 +274,7 @@ class TrinoWarehouse final : public Warehouse {
   std::optional<Lease> lease_;
   Overlay committed_;  // All that a scratch warehouse has.
   std::map<TableName, std::string, Catalog::Order> times_;
-  std::set<TableName> written_;
+  std::int64_t commits_ = 0;
   bool is_in_doubt_ = false;
 };
 
