@@ -23,10 +23,8 @@ ChangeRules rules_of(const FeedSpec& spec, const Selection& selection) {
   return rules;
 }
 
-void require_same_source(const Feed& feed) {
-  const Transactions* transactions = feed.source.transactions();
-  if (transactions == nullptr) return;
-  const auto [identity, progress] = transactions->lineage();
+void require_same_source(const Feed& feed, const Transactions::Lineage& lineage) {
+  const auto& [identity, progress, started] = lineage;
   CaptureState& state = feed.work.state.capture;
   if (!state.identity.empty() && (identity != state.identity || progress < state.progress)) {
     if (!feed.options.full) {
@@ -39,6 +37,9 @@ void require_same_source(const Feed& feed) {
   }
   state.identity = identity;
   state.progress = progress;
+  // Once a restored server has caught up with its former progress, it looks merely restarted.
+  if (!state.started.empty() && started != state.started && feed.spec.reconcile)
+    state.watermark.reconciled_at = state.record.reconciled_at = kMinusInfinity;
 }
 
 void widen(const Feed& feed, const Misfit& misfit) {
@@ -145,10 +146,13 @@ void capture(Work& work, SourceView& view, const CaptureOptions& options, Progre
                   .options = options,
                   .progress = progress,
                   .commit = commit};
-  require_same_source(feed);
+  const Transactions* transactions = feed.source.transactions();
+  if (transactions != nullptr) require_same_source(feed, transactions->lineage());
   while (true) {
     try {
-      return capture_once(feed, view);
+      capture_once(feed, view);
+      if (transactions != nullptr) work.state.capture.started = transactions->lineage().started;
+      return;
     } catch (const Misfit& misfit) {
       widen(feed, misfit);
     }

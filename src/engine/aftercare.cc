@@ -60,12 +60,12 @@ void publish_star(Warehouse& db, const Project& project, const std::filesystem::
 bool lags(const Project& project, const Standings& standings) {
   return std::ranges::any_of(project.steps, [&](const Step& step) {
     const State* state = standings.find(step.name.text);
-    return state != nullptr && state->storage != Storage::Export &&
-           std::ranges::any_of(step.inputs, [&](const auto& input) {
-             const State* other = standings.find(input);
-             return other != nullptr && state->positions.contains(input) &&
-                    state->positions.at(input) < other->floor;
-           });
+    if (state == nullptr || state->storage == Storage::Export) return false;
+    return std::ranges::any_of(step.inputs, [&](const auto& input) {
+      const State* other = standings.find(input);
+      return state->definition.empty() || (other != nullptr && state->positions.contains(input) &&
+                                           state->positions.at(input) < other->floor);
+    });
   });
 }
 
@@ -79,14 +79,16 @@ void request_compaction(Warehouse& db, const Project& project) {
 void finish_up(Warehouse& db, const Project& project, const Standings& standings,
                Progress& progress) {
   if (project.publish) publish_star(db, project, *project.publish, standings, progress);
-  if (project.warehouse.system != WarehouseSpec::System::DuckDb ||
-      read_note(db, "compaction").empty())
-    return;
+  if (project.warehouse.system != WarehouseSpec::System::DuckDb) return;
+  // While a step lags, the file is written once for the others, and again when it has caught up.
+  const std::string note = read_note(db, "compaction");
+  const bool is_early = lags(project, standings);
+  if (note.empty() || (is_early && note == "again")) return;
   probe("compaction.due");
   duckdb::compact(db, project,
-                  lags(project, standings)
-                      ? ""
-                      : fmt::format("DELETE FROM {} WHERE name = 'compaction'", kNotes));
+                  (is_early ? fmt::format("UPDATE {} SET text = 'again'", kNotes)
+                            : fmt::format("DELETE FROM {}", kNotes)) +
+                      " WHERE name = 'compaction'");
 }
 
 }  // namespace tidemark

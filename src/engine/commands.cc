@@ -6,6 +6,7 @@
 #include "engine/jobs.h"
 #include "engine/runner.h"
 #include "engine/transaction.h"
+#include "model/journal.h"
 #include "project/automation.h"
 #include "project/graph.h"
 
@@ -22,29 +23,52 @@ StepNames named_steps(const Project& project, const Names& names) {
   return names.empty() ? all_steps(project) : steps;
 }
 
-/// The steps in running order, if their sources can be looked for.
 Order reading_order(const Project& project, const StepNames& names) {
-  const Order order = running_order(project, with_upstream(project, names));
+  return running_order(project, with_upstream(project, names));
+}
+
+/// Fails if the source of a feed that is not paused cannot even be looked for.
+void require_addresses(const Project& project, const Order& order, const Standings& standings) {
   for (const Step* step : order) {
     std::optional<Error> unset;
     if (const auto* feed = step->as<FeedSpec>())
       unset = project.sources.at(feed->source.text).unset;
     if (const auto* feed = step->as<FileFeedSpec>()) unset = feed->place.unset;
-    if (unset) throw Error(*unset);
+    if (unset && !standings.is_paused(step->name.text)) throw Error(*unset);
   }
-  return order;
+}
+
+/// Gives the feeds that `order` does not read the columns that they really have.
+void copy_shapes(Warehouse& db, Ledger& ledger, const Project& project, const Order& order,
+                 const States& real) {
+  Transaction transaction(db);
+  ledger.prepare();
+  for (const Step& step : project.steps) {
+    const State* state = real.find(step.name.text);
+    if (!is_feed(&step) || state == nullptr || std::ranges::contains(order, &step)) continue;
+    Work work(db, project, step, ledger.standings, {},
+              {.columns = state->columns,
+               .key = state->key,
+               .journal = {.changed_at = state->journal.changed_at}});
+    create_journal(work);
+    ledger.standings[step.name.text] = {.name = step.name.text, .state = work.state};
+  }
+  transaction.commit();
 }
 
 Outcomes try_shapes(const Project& project, const Order& order, const States& real, bool thorough) {
   Progress silent;
   const auto db = open_warehouse(project, Access::Shapes, silent);
   Ledger ledger(*db, project);
-  Schedule schedule{.orders = {.now = clock_now()}, .shapes_only = &real};
+  copy_shapes(*db, ledger, project, order, real);
+  Schedule schedule{.orders = {.now = clock_now()},
+                    .reads_sources = std::ranges::any_of(order, is_feed),
+                    .shapes_only = &real};
   for (const Step* step : order) schedule.turns.push_back({.step = step, .thorough = thorough});
   return Runner(*db, ledger, project, schedule, silent).rehearse();
 }
 
-void refuse_mistaken_edits(const Project& project, const Order& order, const States& real) {
+void refuse_mistaken_edits(const Project& project, const Order& order, const Standings& real) {
   const auto is_edited = [&](const Step* step) {
     const State* state = real.find(step->name.text);
     return state == nullptr || state->definition != step->definition;
@@ -56,7 +80,9 @@ void refuse_mistaken_edits(const Project& project, const Order& order, const Sta
   }
   costly = with_downstream(project, costly);
   Order tried = order;
-  std::erase_if(tried, [&](const Step* step) { return costly.contains(step->name.text); });
+  std::erase_if(tried, [&](const Step* step) {
+    return costly.contains(step->name.text) || (is_feed(step) && real.is_paused(step->name.text));
+  });
   for (const Outcome& outcome : try_shapes(project, tried, real, false)) {
     if (outcome.error && outcome.error->fault() == Fault::Usage && is_edited(outcome.step)) {
       throw Error(*outcome.error);
@@ -67,8 +93,7 @@ void refuse_mistaken_edits(const Project& project, const Order& order, const Sta
 /// To pass over a step that was asked for by name would look like success.
 void refuse_paused(const Request& request, const Ledger& ledger) {
   for (const std::string& name : request.names) {
-    const Standings::Task* task = ledger.standings.task(name);
-    if (task == nullptr || !task->paused) continue;
+    if (!ledger.standings.is_paused(name)) continue;
     throw Error(Fault::Usage, name + " is paused", "Resume it first.");
   }
 }
@@ -77,7 +102,8 @@ Schedule schedule_for(const Request& request, const Ledger& ledger) {
   return {.orders = {.now = ledger.run_time(request.now),
                      .allow_deletes = request.allow_deletes,
                      .list_differences = request.list_differences},
-          .capture = request.capture};
+          .capture = request.capture,
+          .reads_sources = true};
 }
 
 Order loading_order(const Project& project, const Request& request) {
@@ -124,13 +150,17 @@ std::string command_for(const Project& project, const Request& request) {
 
 Outcomes run(const Project& project, const Request& request, Progress& progress) {
   const Order order = loading_order(project, request);
+  const auto refuse_mistakes = [&](const Standings& standings) {
+    require_addresses(project, order, standings);
+    refuse_mistaken_edits(project, order, standings);
+  };
   // A mistake in a new project should not leave a warehouse behind, as opening a file would.
   const bool makes_file =
       project.warehouse.system == WarehouseSpec::System::DuckDb && !warehouse_exists(project);
-  if (makes_file) refuse_mistaken_edits(project, order, Standings{});
+  if (makes_file) refuse_mistakes({});
   const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
-  if (!makes_file) refuse_mistaken_edits(project, order, ledger.standings);
+  if (!makes_file) refuse_mistakes(ledger.standings);
   const Order wanted = still_wanted(order, project, request, *db, ledger.standings, progress);
   if (wanted.empty()) return {};
   return Runner(*db, ledger, project, loading_schedule(wanted, request, ledger), progress)
@@ -142,6 +172,7 @@ Outcomes plan(const Project& project, const Request& request, Progress& progress
   auto db = open_warehouse(project, warehouse_exists(project) ? Access::Write : Access::Scratch,
                            progress);
   Ledger ledger(*db, project);
+  require_addresses(project, order, ledger.standings);
   refuse_mistaken_edits(project, order, ledger.standings);
   return Runner(*db, ledger, project, loading_schedule(order, request, ledger), progress)
       .rehearse();
@@ -153,10 +184,12 @@ Outcomes rebuild(const Project& project, const Request& request, Progress& progr
   const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
   Schedule schedule = schedule_for(request, ledger);
-  for (const Step* step : running_order(project, with_upstream(project, rebuilt))) {
-    if (!is_feed(step))
-      schedule.turns.push_back({.step = step, .thorough = rebuilt.contains(step->name.text)});
-  }
+  schedule.reads_sources = false;
+  Order order = reading_order(project, rebuilt);
+  std::erase_if(order, is_feed);
+  refuse_mistaken_edits(project, order, ledger.standings);
+  for (const Step* step : order)
+    schedule.turns.push_back({.step = step, .thorough = rebuilt.contains(step->name.text)});
   return Runner(*db, ledger, project, schedule, progress).perform("rebuild");
 }
 
@@ -167,6 +200,7 @@ Outcomes verify(const Project& project, const Request& request, Progress& progre
   const auto db = open_warehouse(project, Access::Write, progress);
   Ledger ledger(*db, project);
   refuse_paused(request, ledger);
+  require_addresses(project, order, ledger.standings);
   Schedule schedule = schedule_for(request, ledger);
   schedule.orders.allow_deletes = schedule.orders.list_differences = true;
   // A feed is judged at once, in the same view of its source. The rest is judged after all has
@@ -184,6 +218,7 @@ Outcomes verify(const Project& project, const Request& request, Progress& progre
 
 Outcomes check(const Project& project, Progress& progress) {
   const Order order = reading_order(project, all_steps(project));
+  require_addresses(project, order, {});
   return try_shapes(project, order, standings_of(project, progress), true);
 }
 

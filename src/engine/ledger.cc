@@ -22,6 +22,18 @@ bool lets_source_forget(const State* before, const State* after) {
          after->capture.pushes != before->capture.pushes;
 }
 
+/// What an undo needs of a state. The rest moves in every run, and an earlier value of it only
+/// makes a feed read more.
+std::string essence(const Step& step, State state) {
+  const auto* table = step.as<SqlTableSpec>();
+  const ChangeRules* rules = table == nullptr ? step.feed_rules() : &table->rules;
+  if (rules == nullptr || !rules->dated_at_previous_run) state.run_at = 0;
+  CaptureState& capture = state.capture;
+  capture.progress = 0;
+  capture.compared_version = capture.watermark.version = capture.record.position = "";
+  return state.to_json();
+}
+
 std::string error_of(const Outcome& outcome) {
   return outcome.error ? sql::literal(outcome.error->what()) : "NULL";
 }
@@ -55,6 +67,11 @@ const State* Standings::find(const std::string& step) const {
   return found != nullptr && found->state ? &*found->state : nullptr;
 }
 
+bool Standings::is_paused(const std::string& step) const {
+  const Task* found = task(step);
+  return found != nullptr && found->paused;
+}
+
 Names Standings::names() const {
   return tasks_ | std::views::values | std::views::transform(&Task::name) |
          std::ranges::to<Names>();
@@ -65,7 +82,7 @@ Ledger::Ledger(Warehouse& db, const Project& project) : db_(db), project_(projec
   try {
     rows = to_rows(
         *db.query(fmt::format(
-            R"(SELECT name, paused, status <> 'ok', state, version, last_number, last_time, unfinished
+            R"(SELECT name, paused, status <> 'ok', state, version, last_number, last_time, unfinished, kind
            FROM (SELECT max(version) AS version FROM _tidemark.format) f
            CROSS JOIN (SELECT max(run) AS last_number, {} AS last_time,
                               bool_or(status = 'running') AS unfinished FROM _tidemark.runs) r
@@ -87,6 +104,7 @@ Ledger::Ledger(Warehouse& db, const Project& project) : db_(db), project_(projec
     if (row[0].null()) continue;
     standings[row[0].text] = {
         .name = row[0].text,
+        .kind = row[8].text,
         .paused = row[1].truth(),
         .failed = row[2].truth(),
         .state = row[3].null() ? std::nullopt : std::optional(State::from_json(row[3].text))};
@@ -157,7 +175,11 @@ void Ledger::record(const Outcome& outcome, const State* state) {
 
   // A step that commits more than once in a run keeps one row, with the last state that it had.
   Entry& entry = run_.entries[name];
-  if (state != nullptr) entry.state = sql::literal(state->to_json());
+  // One that is as it was logged before is left out, so that idle runs take little room.
+  const State* before = standings.find(name);
+  if (state != nullptr && (before == nullptr || has_undone_ ||
+                           essence(*outcome.step, *state) != essence(*outcome.step, *before)))
+    entry.state = sql::literal(state->to_json());
   const Counts& counts = outcome.counts;
   entry.step_row = fmt::format("({}, {}, '{}', '{}', {}, {}, {}, {}, {:.3f}, {}, {})", last_run_,
                                sql::literal(name), outcome.step->kind, name_of(outcome.status),
@@ -169,7 +191,7 @@ void Ledger::record(const Outcome& outcome, const State* state) {
 
   // To lose the record of a step that did nothing costs only the time to find that out again.
   const bool may_wait = db_.prefers_to_stay_idle() && counts.total() == 0 && !outcome.error &&
-                        !lets_source_forget(standings.find(name), state);
+                        !lets_source_forget(before, state);
   if (may_wait) return;
   if (!run_.is_stored) store_run(kRunning);
   store_entries();
@@ -215,13 +237,17 @@ void Ledger::end_run(const Outcomes& outcomes, bool interrupted) {
                         failures.empty() ? "NULL" : sql::literal(join(failures, "\n"))));
 }
 
-Names Ledger::left_over() const {
+std::vector<Step> Ledger::left_over() const {
   Names names = standings.names();
   for (const Step& step : project_.steps) names = without(std::move(names), {step.name.text});
-  return names;
+  std::vector<Step> steps;
+  for (const std::string& name : names)
+    steps.push_back({.name = {.text = name}, .kind = standings.task(name)->kind});
+  return steps;
 }
 
 void Ledger::mark_undone(std::int64_t first_run) {
+  has_undone_ = true;
   db_.execute(
       fmt::format("UPDATE _tidemark.runs SET status = '{}' WHERE run >= {}", kUndone, first_run));
   db_.execute(fmt::format("UPDATE _tidemark.steps SET state = NULL WHERE run >= {}", first_run));

@@ -17,6 +17,7 @@ class Standings final : public States {
  public:
   struct Task {
     std::string name;  ///< As stored.
+    std::string kind;
     bool paused = false;
     bool failed = false;
     std::optional<State> state;
@@ -25,6 +26,7 @@ class Standings final : public States {
   [[nodiscard]] const State* find(const std::string& step) const override;
   /// Null for a step that the warehouse has never heard of.
   [[nodiscard]] const Task* task(const std::string& step) const;
+  [[nodiscard]] bool is_paused(const std::string& step) const;
   [[nodiscard]] Names names() const;
   Task& operator[](const std::string& step) { return tasks_[fold_case(step)]; }
 
@@ -50,8 +52,8 @@ class Ledger {
 
   [[nodiscard]] std::int64_t next_run() const { return last_run_ + 1; }
   [[nodiscard]] Instant last_run_at() const { return last_run_at_; }
-  /// The steps that the warehouse has, and the project no longer.
-  [[nodiscard]] Names left_over() const;
+  /// The steps that the warehouse has, and the project no longer: their names and kinds.
+  [[nodiscard]] std::vector<Step> left_over() const;
   /// The run time: `wanted`, which must lie between the last run's and the clock's, or the clock's.
   [[nodiscard]] Instant run_time(std::optional<Instant> wanted) const;
 
@@ -91,6 +93,7 @@ class Ledger {
   std::int64_t last_run_ = 0;
   Instant last_run_at_ = kBeginning;
   bool unfinished_run_ = false;
+  bool has_undone_ = false;
   Run run_;
 };
 

@@ -4,7 +4,6 @@
 
 #include "model/journal.h"
 #include "model/rejects.h"
-#include "model/target.h"
 #include "sql/sql.h"
 
 namespace tidemark {
@@ -21,22 +20,32 @@ Storage storage_of(const Step& step) {
 }
 
 /// The name now stands for another kind of step.
-void vacate(Work& work, const State& held) {
-  if (held.storage == Storage::Captured) {
-    throw work.step.name.error(fmt::format("the name {} holds captured history", work.name()),
+void vacate(Work& work) {
+  const State& held = work.state;
+  if (held.holds_history()) {
+    throw work.step.name.error(fmt::format("the name {} holds {} history", work.name(),
+                                           held.has_journal() ? "captured" : "imported"),
                                fmt::format("Give this {} another name.", work.step.kind));
   }
-  if (held.has_journal()) {
-    drop_journal(work);
-  } else if (held.storage != Storage::Export) {
-    drop_target(work);
-  }
-  work.db.execute(
-      fmt::format("DELETE FROM {} WHERE name = {}", kRejectsTable, sql::literal(work.name())));
+  discard(work);
   work.state = {.head = held.head, .journal = {.base = held.head}};
 }
 
 }  // namespace
+
+void discard(Work& work) {
+  const std::string name = sql::quote(work.name());
+  if (work.state.has_journal()) {
+    work.db.execute("DROP VIEW IF EXISTS staging." + name);
+    work.db.execute("DROP VIEW IF EXISTS changes." + name);
+  } else if (work.state.storage != Storage::Export) {
+    work.db.execute("DROP TABLE IF EXISTS " + name);
+  }
+  for (const std::string& table : private_tables(work.name()))
+    work.db.execute("DROP TABLE IF EXISTS " + table);
+  work.db.execute(
+      fmt::format("DELETE FROM {} WHERE name = {}", kRejectsTable, sql::literal(work.name())));
+}
 
 bool Ownership::exists(const std::string& schema, const std::string& table) {
   if (!tables_.contains(schema)) tables_[schema] = db_.tables(schema);
@@ -46,7 +55,7 @@ bool Ownership::exists(const std::string& schema, const std::string& table) {
 void Ownership::claim(Work& work, const State* held) {
   const Storage storage = storage_of(work.step);
   const bool is_same_kind = held != nullptr && held->storage == storage;
-  if (held != nullptr && !is_same_kind) vacate(work, *held);
+  if (held != nullptr && !is_same_kind) vacate(work);
   work.state.storage = storage;
   if (storage == Storage::Export) return;
 

@@ -8,6 +8,9 @@
 
 namespace tidemark {
 
+/// Drops all that the step at work has in the warehouse: its tables, views and rejects.
+void discard(Work& work);
+
 /// Knows which tables the warehouse had when the run began.
 class Ownership {
  public:

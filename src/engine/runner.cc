@@ -118,7 +118,7 @@ void Runner::run_step(Work& work, const std::function<void()>& commit) {
           capture_files(work, spec, progress_);
         } else {
           if constexpr (std::is_same_v<Spec, DimensionSpec>) {
-            if (schedule_.amendments.empty()) import_history(work, spec, real, progress_);
+            if (schedule_.reads_sources) import_history(work, spec, real, progress_);
           }
           update(work, spec);
         }

@@ -26,6 +26,8 @@ struct Schedule {
   std::vector<Turn> turns;
   Orders orders;
   CaptureOptions capture;
+  /// Otherwise a dimension leaves its import for later.
+  bool reads_sources = false;
   /// If set, feeds get their columns but no rows, and these are their real states.
   const States* shapes_only = nullptr;
   /// Edits of what steps hold. They are made in order, and committed together before the first

@@ -25,7 +25,8 @@ class Undo {
         run_(run),
         progress_(progress),
         db_(open_warehouse(project, Access::Write, progress)),
-        ledger_(*db_, project) {}
+        ledger_(*db_, project),
+        left_over_(ledger_.left_over()) {}
 
   void require_run() {
     const Rows found =
@@ -42,18 +43,10 @@ class Undo {
 
   Report losses() {
     Report report{.columns = {"name", "run", "change", "rows", "lost"}};
-    for (const Step& step : project_.steps) {
-      const State* state = ledger_.standings.find(step.name.text);
-      if (state == nullptr || state->storage != Storage::Captured) continue;
-      const std::string changes =
-          fmt::format("FROM changes.{} WHERE _run >= {}", sql::quote(step.name.text), run_);
-      const Cell name = Cell::of(step.name.text);
-      for (const Row& row : rows(fmt::format(
-               "SELECT _run, _change, count(*) {} GROUP BY 1, 2 ORDER BY 1, 2", changes))) {
-        report.rows.push_back({name, row[0], row[1], row[2], {}});
-      }
-      if (cannot_replay(step))
-        list_lost(name, names_of(state->visible_columns()) + Names{"_at"}, changes, report);
+    for (const Step* step : rewound()) {
+      const State& state = *ledger_.standings.find(step->name.text);
+      if (state.storage == Storage::Captured) list_changes(*step, state, report);
+      if (!state.dimension.imported.empty()) list_import(*step, report);
     }
     return report;
   }
@@ -65,15 +58,15 @@ class Undo {
     Schedule schedule{
         .orders = {.now = instant_at(kept.integer(micros(kBeginning))), .allow_deletes = true},
         .undoes_from = run_};
-    for (const Step* step : running_order(project_, all_steps(project_))) {
-      if (ledger_.standings.find(step->name.text) == nullptr || step->as<ExportSpec>() != nullptr)
-        continue;
+    for (const Step* step : rewound()) {
       schedule.amendments.emplace_back(step, [this, before = state_before(*step)](Work& work) {
         rewind(work, run_, before);
-        const auto* files = work.step.as<FileFeedSpec>();
-        if (files != nullptr && !files->pushed) rewind_files(work, run_);
+        if (work.state.capture.has_holdings) rewind_files(work, run_);
       });
-      if (step->feed_rules() == nullptr) schedule.turns.push_back({.step = step});
+    }
+    for (const Step* step : running_order(project_, all_steps(project_))) {
+      if (step->feed_rules() == nullptr && holds_rows(*step))
+        schedule.turns.push_back({.step = step});
     }
     return Runner(*db_, ledger_, project_, std::move(schedule), progress_)
         .perform(fmt::format("undo {}", run_));
@@ -81,6 +74,41 @@ class Undo {
 
  private:
   Rows rows(const std::string& select) { return to_rows(*db_->query(select), project_.zone); }
+
+  [[nodiscard]] bool holds_rows(const Step& step) const {
+    const State* state = ledger_.standings.find(step.name.text);
+    return state != nullptr && state->storage != Storage::Export;
+  }
+
+  /// A left-over step too, or it would bring the undone changes along if its entry came back.
+  [[nodiscard]] std::vector<const Step*> rewound() const {
+    std::vector<const Step*> steps;
+    for (const Step& step : project_.steps) steps.push_back(&step);
+    for (const Step& step : left_over_) steps.push_back(&step);
+    std::erase_if(steps, [&](const Step* step) { return !holds_rows(*step); });
+    return steps;
+  }
+
+  void list_changes(const Step& step, const State& state, Report& report) {
+    const std::string changes =
+        fmt::format("FROM changes.{} WHERE _run >= {}", sql::quote(step.name.text), run_);
+    const Cell name = Cell::of(step.name.text);
+    for (const Row& row : rows(fmt::format(
+             "SELECT _run, _change, count(*) {} GROUP BY 1, 2 ORDER BY 1, 2", changes))) {
+      report.rows.push_back({name, row[0], row[1], row[2], {}});
+    }
+    if (cannot_replay(step))
+      list_lost(name, names_of(state.visible_columns()) + Names{"_at"}, changes, report);
+  }
+
+  void list_import(const Step& step, Report& report) {
+    const std::string& name = step.name.text;
+    if (!state_before(step).dimension.imported.empty()) return;
+    const Cell versions = rows("SELECT count(*) FROM " + private_table(name, "imported"))[0][0];
+    report.rows.push_back({Cell::of(name), {}, Cell::of("import"), versions, {}});
+    progress_.notice(
+        fmt::format("{} loses its imported history, unless the old table is still there", name));
+  }
 
   void list_lost(const Cell& name, const Names& columns, const std::string& changes,
                  Report& report) {
@@ -109,6 +137,7 @@ class Undo {
   Progress& progress_;
   std::unique_ptr<Warehouse> db_;
   Ledger ledger_;
+  std::vector<Step> left_over_;
 };
 
 }  // namespace

@@ -274,10 +274,11 @@ void FeedStore::backfill(const Temp& read, bool more_to_come) {
     if (!more_to_come) state_.journal.unfilled.erase(column);
   }
   const Names known = without(names_of(state_.visible_columns()), columns);
-  work_.db.execute(
+  const std::int64_t filled = work_.db.execute(
       fmt::format("UPDATE {} j SET {} FROM {} r WHERE {}", journal_.table(), join(assignments),
                   state_.is_bag() ? "(" + number_rows(rows.name, known, "TRUE") + ")" : rows.name,
                   sql::equal(state_.key, "j", "r")));
+  if (filled > 0) state_.reset_followers();
 }
 
 void FeedStore::guard_deletes() {

@@ -114,12 +114,6 @@ void create_journal_views(Work& work) {
       kUpdate, journal.table(), kWithdrawn));
 }
 
-void drop_journal(Work& work) {
-  work.db.execute("DROP VIEW IF EXISTS staging." + sql::quote(work.name()));
-  work.db.execute("DROP VIEW IF EXISTS changes." + sql::quote(work.name()));
-  work.db.execute("DROP TABLE IF EXISTS " + private_table(work.name(), "changes"));
-}
-
 std::int64_t next_position(const Work& work) { return work.state.head + 1; }
 
 std::string journal_target(const Work& work) {

@@ -72,7 +72,6 @@ class Journal {
 void create_journal(Work& work);
 /// Makes `staging.NAME` and `changes.NAME` match `work.state`.
 void create_journal_views(Work& work);
-void drop_journal(Work& work);
 
 /// The value for `_until` of the rows that the next append_changes() replaces.
 std::int64_t next_position(const Work& work);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/dimension/key_map.h"
 #include "model/journal.h"
 #include "sql/sql.h"
 
@@ -29,45 +30,63 @@ void drop_changes(Work& work, std::int64_t run) {
   }
 }
 
-/// Their first values were written into older changes.
-void empty_new_columns(Work& work, const State& before) {
+/// The first values of new and returning columns were written into older changes.
+void empty_filled_columns(Work& work, const State& before) {
   State& state = work.state;
   const Journal journal(work.name(), state);
-  const Names added = without(names_of(state.columns),
-                              names_of(before.columns + before.journal.retired) + state.key);
-  if (added.empty() || journal.empty()) return;
-  work.db.execute(fmt::format("UPDATE {} SET {}", journal.table(), sql::list(added, "{0} = NULL")));
-  for (const std::string& column : added) state.journal.unfilled[column] = 0;
-  state.reset_followers();
+  if (journal.empty()) return;
+  const Names known = names_of(before.columns + before.journal.retired);
+  for (const std::string& column : names_of(state.columns + state.journal.retired)) {
+    const auto waiting = before.journal.unfilled.find(column);
+    const bool was_waiting = waiting != before.journal.unfilled.end();
+    if (contains(state.key, column) || (contains(known, column) && !was_waiting)) continue;
+    const std::int64_t position = state.journal.unfilled[column] =
+        was_waiting ? waiting->second : 0;
+    if (work.db.execute(
+            fmt::format("UPDATE {0} SET {1} = NULL WHERE _seq > {2} AND {1} IS NOT NULL",
+                        journal.table(), sql::quote(column), position)) > 0)
+      state.reset_followers();
+  }
 }
 
-void restore_position(CaptureState& capture, const CaptureState& before) {
-  capture.identity = before.identity;
-  capture.progress = before.progress;
-  capture.compared_version = before.compared_version;
-  capture.watermark = before.watermark;
+void rewind_capture(Work& work, std::int64_t run, const State& before) {
+  State& state = work.state;
+  drop_changes(work, run);
+  empty_filled_columns(work, before);
+  CaptureState& capture = state.capture;
+  capture.identity = before.capture.identity;
+  capture.progress = before.capture.progress;
+  capture.started = before.capture.started;
+  capture.compared_version = before.capture.compared_version;
+  capture.watermark = before.capture.watermark;
   // A log that is still there would bring the mistake again, so the table is compared instead.
-  capture.record = {.subscriber = capture.record.subscriber};
+  if (work.counts.deleted > 0) capture.record = {.subscriber = capture.record.subscriber};
+  state.positions = before.positions;
+  state.run_at = before.run_at;
+  if (state.definition != before.definition) work.start_over();
+}
+
+void rewind_dimension(Work& work, std::int64_t run, const DimensionState& before) {
+  State& state = work.state;
+  if (KeyMap(work, pick(state.columns, state.key)).rewind(run, before.last_key) ||
+      state.dimension.due != before.due)
+    work.start_over();
+  if (before.imported.empty() && !state.dimension.imported.empty()) {
+    work.db.execute("DROP TABLE " + private_table(work.name(), "imported"));
+    state.dimension.imported.clear();
+    work.start_over();
+  }
 }
 
 }  // namespace
 
 void rewind(Work& work, std::int64_t run, const State& before) {
   State& state = work.state;
-  if (state.storage == Storage::Captured) {
-    drop_changes(work, run);
-    empty_new_columns(work, before);
-    restore_position(state.capture, before.capture);
-    state.run_at = before.run_at;
-    if (state.definition != before.definition) work.start_over();
-  } else if (state.published_before != before.published_before ||
-             state.dimension.due != before.dimension.due) {
+  if (state.storage == Storage::Captured) rewind_capture(work, run, before);
+  if (state.storage == Storage::Dimension) rewind_dimension(work, run, before.dimension);
+  // A calendar lets go of the days that facts asked for, and a rollup of what it has published.
+  if (state.storage == Storage::Calendar || state.published_before != before.published_before) {
     state.published_before = before.published_before;
-    work.start_over();
-  }
-  if (state.dimension.imported != before.dimension.imported) {
-    work.db.execute("DROP TABLE " + private_table(work.name(), "imported"));
-    state.dimension.imported.clear();
     work.start_over();
   }
 }

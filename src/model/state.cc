@@ -32,8 +32,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WatermarkState, stamp, floor, th
                                                 claim, claim_writers, reconciled_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RecordState, subscriber, origin, position, layout,
                                                 reconciled_at)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaptureState, identity, progress, compared_version,
-                                                watermark, record, has_holdings, pushes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaptureState, identity, progress, started,
+                                                compared_version, watermark, record, has_holdings,
+                                                pushes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExportState, name, files, sequence)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(State, storage, definition, columns, key, rows,
                                                 rejects, run_at, head, floor, positions, journal,

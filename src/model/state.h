@@ -35,7 +35,8 @@ struct JournalState {
   Columns retired;  ///< No longer read, but part of the history.
   /// For new and retired columns: the position after which changes lack their value.
   std::map<std::string, std::int64_t> unfilled;
-  // See model/forgotten.h: the columns that are erased, and those that tell in which rows.
+  // See model/forgotten.h: the columns that are erased, and those that tell in which rows. A
+  // table has the former only until it has written its journal anew without them.
   Names forgotten;
   Names forgotten_by;
 };
@@ -79,6 +80,7 @@ struct RecordState {
 struct CaptureState {
   std::string identity;
   std::int64_t progress = 0;
+  std::string started;  ///< See Transactions::Lineage. As of the last capture that came to its end.
   std::string compared_version;  ///< What the source showed at the last whole comparison.
   WatermarkState watermark;
   RecordState record;
@@ -116,6 +118,10 @@ struct State {
   std::int64_t published_before = kMinusInfinity;  ///< A rollup's first unpublished period.
 
   [[nodiscard]] bool has_journal() const { return storage <= Storage::Derived; }
+  /// Whether it keeps something that could not be computed again.
+  [[nodiscard]] bool holds_history() const {
+    return storage == Storage::Captured || !dimension.imported.empty();
+  }
   [[nodiscard]] bool is_bag() const { return key.size() == 1 && key[0] == kRowNumber; }
   /// The columns without a bag's row number.
   [[nodiscard]] Columns visible_columns() const;

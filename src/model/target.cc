@@ -169,11 +169,4 @@ void Target::extend_trail(const Temp& difference) {
                                sql::list(names_of(layout_.columns)), state.head, difference.name));
 }
 
-void drop_target(Work& work) {
-  for (const std::string& table : {sql::quote(work.name()), private_table(work.name(), "trail"),
-                                   private_table(work.name(), "keys")}) {
-    work.db.execute("DROP TABLE IF EXISTS " + table);
-  }
-}
-
 }  // namespace tidemark

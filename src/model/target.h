@@ -49,7 +49,4 @@ class Target {
   bool is_new_ = false;
 };
 
-/// Drops the public and private tables of the step at work.
-void drop_target(Work& work);
-
 }  // namespace tidemark

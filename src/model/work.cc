@@ -8,9 +8,22 @@
 #include "sql/sql.h"
 
 namespace tidemark {
+namespace {
 
-std::string private_table(std::string_view step, std::string_view purpose) {
+std::string table_for(std::string_view step, std::string_view purpose) {
   return fmt::format("{}.{}", kPrivateSchema, sql::quote(fmt::format("{}:{}", step, purpose)));
+}
+
+}  // namespace
+
+std::string private_table(std::string_view step, TablePurpose purpose) {
+  return table_for(step, purpose.name);
+}
+
+Names private_tables(std::string_view step) {
+  Names tables;
+  for (const std::string_view purpose : kTablePurposes) tables.push_back(table_for(step, purpose));
+  return tables;
 }
 
 Counts& Counts::operator+=(const Counts& other) {
@@ -93,6 +106,10 @@ Cell Work::value(const std::string& select) {
 
 void Work::create(const std::string& table, const Columns& columns) {
   db.execute(fmt::format("CREATE OR REPLACE TABLE {} ({})", table, definitions(columns)));
+}
+
+void Work::create_if_missing(const std::string& table, const Columns& columns) {
+  db.execute(fmt::format("CREATE TABLE IF NOT EXISTS {} ({})", table, definitions(columns)));
 }
 
 std::string Work::definitions(const Columns& columns) const {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +19,24 @@ namespace tidemark {
 /// The schema of everything in the warehouse that is not for users.
 inline constexpr std::string_view kPrivateSchema = "_tidemark";
 
+/// What a step may keep a private table for.
+inline constexpr auto kTablePurposes =
+    std::to_array<std::string_view>({"changes", "forgotten", "files", "loads", "owners", "hidden",
+                                     "trail", "keys", "retired", "imported"});
+
+/// One of kTablePurposes. Any other word does not compile, so `drop` cannot miss a table.
+struct TablePurpose {
+  consteval TablePurpose(const char* word) : name(word) {
+    if (!std::ranges::contains(kTablePurposes, name))
+      throw std::logic_error("add it to kTablePurposes");
+  }
+  std::string_view name;
+};
+
 /// The quoted name of one of a step's private tables.
-std::string private_table(std::string_view step, std::string_view purpose);
+std::string private_table(std::string_view step, TablePurpose purpose);
+/// Those of all that it may have.
+Names private_tables(std::string_view step);
 
 struct Counts {
   std::int64_t added = 0;
@@ -105,6 +124,7 @@ class Work {
   Cell value(const std::string& select);
   /// Replaces any table of that name with an empty one.
   void create(const std::string& table, const Columns& columns);
+  void create_if_missing(const std::string& table, const Columns& columns);
 
   [[nodiscard]] std::string cast(const std::string& value, const Type& type) const;
   /// `CAST(NULL AS type) AS name, …`

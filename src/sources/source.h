@@ -85,6 +85,7 @@ class Transactions {
   struct Lineage {
     std::string identity;
     std::int64_t progress = 0;  ///< Never falls.
+    std::string started;        ///< Changes with each start of the server, and so with any restore.
   };
 
   /// Stands for writers that cannot be followed by name, and so never count as ended.

@@ -238,7 +238,7 @@ class DimensionUpdate {
     state.valid_to = spec_.names.valid_to;
     state.versioned = shape_.versioned();
     state.due = kInfinity;
-    if (!shape_.effective) return;
+    if (!shape_.effective && !is_imported()) return;
     work_.db.prepare_search(target.table(), {state.valid_from});
     const std::string start = sql::quote(state.valid_from);
     state.due =

@@ -78,7 +78,9 @@ void adopt_versions(Work& work, const DimensionSpec& spec, const ImportSpec& imp
                                   ? sql::quote(import.surrogate_key->column(columns, old).name)
                                   : "NULL",
                               number),
-      "slack"_a = expires && expires->type.is(Kind::Timestamp) ? "1000000" : "90000000000",
+      "slack"_a = expires && expires->type.is_time() && !expires->type.is(Kind::Date)
+                      ? "1000000"
+                      : "90000000000",
       "rows"_a = rows.name, "has_key"_a = sql::all(shape.key, "{0} IS NOT NULL")));
   const char* remedy = "Mend those rows of the old table. Nothing was imported.";
   if (import.surrogate_key) {
@@ -127,19 +129,16 @@ void adopt_versions(Work& work, const DimensionSpec& spec, const ImportSpec& imp
   work.start_over();
 }
 
-void seed_keys(Work& work, const KeyMap& keys) {
+void seed_keys(Work& work, KeyMap& keys) {
   const Names& key = work.state.key;
-  const std::string seeds =
-      fmt::format("(SELECT * FROM {} WHERE __key IS NOT NULL)", table_of(work));
-  work.db.execute(
-      fmt::format("DELETE FROM {} k USING {} i WHERE k.__key = i.__key", keys.table(), seeds));
-  work.db.execute(fmt::format("DELETE FROM {} k USING {} i WHERE {} AND k.__opened = i.__from",
-                              keys.table(), seeds, sql::equal(key, "k", "i")));
-  work.db.execute(
-      fmt::format("INSERT INTO {0} ({1}, __opened, __key) SELECT {1}, __from, __key FROM {2} i",
-                  keys.table(), sql::list(key), seeds));
-  std::int64_t& last_key = work.state.dimension.last_key;
-  last_key = std::max(last_key, work.value("SELECT max(__key) FROM " + table_of(work)).integer());
+  if (const Names lacking = without(key, work.state.dimension.imported); !lacking.empty()) {
+    throw work.step.name.error(
+        fmt::format("the history that {} imported lacks '{}', which is now part of its key",
+                    work.name(), lacking.front()),
+        "Give the dimension its former key, or a new name.");
+  }
+  keys.adopt(fmt::format("(SELECT {}, __from AS __opened, __key FROM {} WHERE __key IS NOT NULL)",
+                         sql::list(key), table_of(work)));
 }
 
 std::string with_imported(Work& work, const Names& key, const Columns& values,

@@ -15,7 +15,7 @@ void adopt_versions(Work& work, const DimensionSpec& spec, const ImportSpec& imp
                     const Temp& rows, const Columns& columns, Progress& progress);
 
 /// Ties the imported versions to their old keys.
-void seed_keys(Work& work, const KeyMap& keys);
+void seed_keys(Work& work, KeyMap& keys);
 
 /// The imported states of the members in `scope`, and then their captured `states`: the key,
 /// `values`, `__from`, `__gone` and `__imported`.

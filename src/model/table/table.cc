@@ -85,7 +85,8 @@ class TableUpdate {
     State& state = work_.state;
     const std::string& stamp = input_.state().journal.changed_at;
     const std::string changed_at = contains(names_of(columns_), stamp) ? stamp : "";
-    if (state.columns == columns_ && state.key == key_ && state.journal.changed_at == changed_at)
+    if (state.columns == columns_ && state.key == key_ && state.journal.changed_at == changed_at &&
+        state.journal.forgotten.empty())
       return;
     state.columns = columns_;
     state.key = key_;

@@ -53,8 +53,7 @@ class PostgresSource final : public Source, Transactions {
     connection_.protect_transaction();
     const Names view = connection_.query(kView).front();
     oldest_open_ = std::stoll(view[0]);
-    lineage_ = {.identity = view[3], .progress = std::stoll(view[1])};
-    server_start_ = view[2];
+    lineage_ = {.identity = view[3], .progress = std::stoll(view[1]), .started = view[2]};
     if (view[4] == "t") {
       lineage_.identity += "@" + only_value("SELECT system_identifier FROM pg_control_system()");
     }
@@ -107,7 +106,7 @@ class PostgresSource final : public Source, Transactions {
 
   /// A restart may have lost commits or been a recovery, after which ids are handed out again.
   [[nodiscard]] std::string epoch(const Relation& relation) const {
-    return fingerprint(relation.layout + server_start_ + lineage_.identity) + ":";
+    return fingerprint(relation.layout + lineage_.started + lineage_.identity) + ":";
   }
 
   [[nodiscard]] std::string version(const Relation& relation) const override {
@@ -129,7 +128,6 @@ class PostgresSource final : public Source, Transactions {
   Connection connection_;
   std::int64_t oldest_open_ = 0;
   Lineage lineage_;
-  std::string server_start_;
 };
 
 }  // namespace
