@@ -8,6 +8,7 @@ from pathlib import Path
 import psycopg
 
 from bench import options
+from bench.amending import suite as amending
 from bench.capture import suite as capture
 from bench.files import suite as files
 from bench.growth import suite as growth
@@ -30,6 +31,7 @@ SUITES = (
     peers.SUITE,
     growth.SUITE,
     wide.SUITE,
+    amending.SUITE,
     Suite("warehouses", "other warehouses", warehouses.CASES, run_warehouses, warehouses.CASES),
     files.SUITE,
     capture.SUITE,

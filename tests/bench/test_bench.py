@@ -87,3 +87,7 @@ def test_every_wide_case_reports_a_row(tmp_path: Path) -> None:
 def test_every_capture_case_reports_a_row(tmp_path: Path) -> None:
     names = first_cells(bench(tmp_path, "capture", "--capture-rows=2000"))
     assert [name for name in names if "-" in name] == list(capture.SUITE.cases)
+
+
+def test_undo_forget_and_import_report_a_row(tmp_path: Path) -> None:
+    assert first_cells(bench(tmp_path, "amending")) == ["undo", "forget", "import"]

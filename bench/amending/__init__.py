@@ -1,0 +1,1 @@
+"""undo, forget and import on the whole star."""
