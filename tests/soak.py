@@ -9,12 +9,17 @@ import time
 from collections import Counter
 
 from tests.harness.cells import Servers, cells
-from tests.model.crashes import play_kills, play_sweep
+from tests.model.crashes import play_amending_sweep, play_kills, play_sweep
 from tests.model.differences import Difference
-from tests.model.history import play_rounds
+from tests.model.plays import play_rounds
 from tests.model.probed import CRASH_COUNTS, MODEL_COUNTS
 
-PLAYS = {"rounds": play_rounds, "kills": play_kills, "sweep": play_sweep}
+PLAYS = {
+    "rounds": play_rounds,
+    "kills": play_kills,
+    "sweep": play_sweep,
+    "amending": play_amending_sweep,
+}
 CELLS = {str(cell): cell for cell in cells() if cell.method != "watermark"}
 ROUNDS, KILLS = 10_000, 500
 PROGRESS_SECONDS = 30
@@ -43,7 +48,9 @@ def soak(options: argparse.Namespace, servers: Servers, counts: Counter[str]) ->
     """Plays seed after seed, each for whichever of the two tests is further from its goal."""
     reported = time.monotonic()
     deadline = reported + 60 * (options.minutes or math.inf)
-    crash_plays = itertools.cycle([play_kills] * 4 + [play_sweep] + [play_kills] * 4)
+    crash_plays = itertools.cycle(
+        [play_kills] * 4 + [play_sweep] + [play_kills] * 4 + [play_amending_sweep]
+    )
     for seed in itertools.count(options.seed):
         rounds = counts["rounds"] / options.rounds if options.rounds else math.inf
         kills = counts["kills"] / options.kills if options.kills else math.inf

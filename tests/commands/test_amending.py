@@ -7,7 +7,9 @@ import pytest
 
 from tests.harness.probes import paused_at
 from tests.harness.project import Project
+from tests.harness.samples import write_feeds
 from tests.harness.sources import SqliteSource
+from tests.serve.server import Server
 
 SECRET = "q7-zebra-k2"
 
@@ -33,7 +35,8 @@ def published(project: Project, sql: str) -> list[tuple[object, ...]]:
 
 
 def files_with_the_secret(project: Project) -> list[str]:
-    ours = (path for path in project.folder.iterdir() if "duckdb" in path.name and path.is_file())
+    """Among all that tidemark wrote. The CSV files are its source."""
+    ours = (path for path in project.folder.rglob("*") if path.is_file() and path.suffix != ".csv")
     return sorted(path.name for path in ours if SECRET.encode() in path.read_bytes())
 
 
@@ -64,6 +67,59 @@ def test_forget_leaves_no_bytes(people: Project, crash: str | None) -> None:
     assert files_with_the_secret(people) == []
     ages = "SELECT name, age FROM person_dim WHERE is_current ORDER BY id"
     assert published(people, ages) == [(None, 31), ("other", 40)]
+
+
+def test_forget_reaches_a_step_that_never_loaded(people: Project) -> None:
+    strict = "strict: {from: person, checks: {is_old: age > 35}}\n      tidy:"
+    people.write(PEOPLE.replace("tidy:", strict))
+    people.command("run").expect(1, "is_old")
+    assert SECRET in str(people.rows("rejects"))
+    people.command("forget", "person", "1", "--yes").expect(0)
+    assert files_with_the_secret(people) == []
+
+
+def test_a_step_that_fails_keeps_its_rows_and_is_erased_later(people: Project) -> None:
+    checked = "columns: [name, age, label: upper(name)], checks: {labelled: label IS NOT NULL}"
+    people.write(PEOPLE.replace("columns: [name, age]", checked))
+    people.run()
+    people.command("forget", "person", "1", "--yes").expect(1, "not reached: tidy")
+    assert people.value("SELECT count(*) FROM staging.tidy") == 2
+
+    written = people.warehouse.stat().st_ino
+    people.command("run").expect(1)
+    assert people.warehouse.stat().st_ino == written
+
+    people.write(PEOPLE)
+    people.run()
+    assert files_with_the_secret(people) == []
+
+
+def test_forget_says_when_it_costs_a_table_rows(people: Project) -> None:
+    checked = "columns: [name, age, label: upper(name)], checks: {labelled: label IS NOT NULL}"
+    people.write(PEOPLE.replace("columns: [name, age]", f"{checked}, reject_limit: 5"))
+    people.run()
+    people.command("forget", "person", "1", "--yes").expect(0, "tidy now rejects more rows")
+
+
+def test_forget_empties_the_inbox(project: Project) -> None:
+    project.write("""
+        feeds:
+          person: {capture: push, key: id, personal: [name], fields: {id: integer, name: text}}
+    """)
+    with Server(project) as server:
+        server.start().push("person", f"id,name\n1,{SECRET}\n").expect(200)
+        server.settle()
+        project.command("pause", "person").expect(0)
+        server.push("person", f"id,name\n1,{SECRET}x\n2,other\n").expect(200)
+        server.stop()
+    assert list(project.folder.glob(".tidemark/inbox/*/*"))
+    project.command("forget", "person", "1", "--yes").expect(2, "paused")
+
+    project.command("resume", "person").expect(0)
+    project.command("forget", "person", "1", "--yes").expect(0)
+    assert list(project.folder.glob(".tidemark/inbox/*/*")) == []
+    assert files_with_the_secret(project) == []
+    assert project.tuples("SELECT * FROM staging.person ORDER BY id") == [(1, None), (2, "other")]
 
 
 def test_an_answer_is_read_from_standard_input(people: Project, tmp_path: Path) -> None:
@@ -124,6 +180,33 @@ def test_undo_lists_what_a_trigger_cannot_bring_again(
     assert project.tuples("SELECT price FROM changes.item ORDER BY _run") == [(10,), (11,)]
 
 
+def test_undo_leaves_the_record_of_a_feed_that_loses_nothing(
+    project: Project, sqlite: SqliteSource
+) -> None:
+    sqlite.execute(
+        "CREATE TABLE item (id integer PRIMARY KEY, price integer); INSERT INTO item VALUES (1, 10)"
+    )
+    write_feeds(project, item="from: shop.item, capture: trigger")
+    project.command("setup", "--apply").expect(0)
+    project.run()
+    project.run()
+    sqlite.execute("UPDATE item SET price = 11; UPDATE item SET price = 12")
+    project.command("undo", "2", "--yes").expect(0)
+    project.run()
+    assert project.tuples("SELECT price FROM changes.item ORDER BY _at") == [(10,), (11,), (12,)]
+
+
+def test_drop_leaves_no_private_table(people: Project) -> None:
+    private = "SELECT table_name FROM information_schema.tables WHERE table_name LIKE '%:%'"
+    people.command("forget", "person", "1", "--yes").expect(0)
+    people.command("undo", "2", "--yes").expect(0)
+    assert len(people.query(private)) == 10
+    people.write("feeds: {other: {files: none.csv, fields: {id: integer}}}")
+    for name in ("person", "tidy", "person_dim"):
+        people.command("drop", name, "--yes").expect(0)
+    assert people.query(private) == []
+
+
 def test_a_reader_keeps_its_copy_while_loads_go_on(people: Project) -> None:
     count = "SELECT count(*) FROM person_dim WHERE is_current"
     with duckdb.connect(people.folder / "bi.duckdb", read_only=True) as held:
@@ -159,3 +242,12 @@ def test_the_run_log_is_pruned(people: Project) -> None:
     assert people.tuples("SELECT run FROM tidemark.runs ORDER BY run") == [(10099,), (10100,)]
     people.command("undo", "10099", "--yes").expect(0)
     assert people.value("SELECT count(*) FROM staging.person") == 2
+
+
+def test_idle_runs_log_no_states(people: Project) -> None:
+    people.run()
+    people.run()
+    states = "SELECT count(state) FROM _tidemark.steps"
+    before = people.value(states)
+    people.run()
+    assert people.value(states) == before > 0

@@ -5,8 +5,9 @@ source, runs tidemark and the model, and compares every table.
 
     contract/       the model: what tidemark must do, as plain loops over rows
     generator/      projects, sources and rounds, drawn from a seed
-    history.py      plays the rounds
-    crashes.py      plays them with kills
+    history.py      prepares and judges each round
+    amendments.py   undo and forget, between the rounds
+    plays.py        plays them all; crashes.py does so with kills
     referee.py      what must hold after a run; surrogates.py has the rules for keys
     probed.py       runs tidemark, kills it, and counts what its probes report
     warehouse.py    reads the tables that tidemark left

@@ -1,12 +1,15 @@
 """Plays a seed's rounds with kills. The next run must give the undisturbed result."""
 
 from collections import Counter
+from collections.abc import Iterator
 from copy import deepcopy
+from dataclasses import replace
 from itertools import count
 from random import Random
 
 from tests.harness.cells import Cell, Servers
-from tests.model.contract.steps import Step, Tables
+from tests.model.amendments import Amendment, amend, draw_amendment, draw_forget, draw_undo
+from tests.model.contract.steps import Command, Step, Tables
 from tests.model.differences import Difference, bag, differing_rows
 from tests.model.generator.rounds import Round
 from tests.model.history import History, arguments, open_history
@@ -28,6 +31,8 @@ def play_kills(seed: int, servers: Servers, counts: Counter[str], cell: Cell | N
                 # Leans to the end, as the program does nothing to the warehouse while it starts.
                 kill = Kill(seconds=share**0.5 * probed.seconds)
             kill_and_recover(history, round_, kill)
+            if amendment := draw_amendment(history, 0.3):
+                amend(history, amendment, Kill(probe=random.randint(1, probed.write_probes)))
 
 
 def play_sweep(seed: int, servers: Servers, counts: Counter[str], cell: Cell | None = None) -> None:
@@ -40,12 +45,37 @@ def play_sweep(seed: int, servers: Servers, counts: Counter[str], cell: Cell | N
                 history.judge(round_, history.run(round_.command))
 
 
-def sweep(history: History, round_: Round) -> None:
+def play_amending_sweep(
+    seed: int, servers: Servers, counts: Counter[str], cell: Cell | None = None
+) -> None:
+    """Kills a forget and an undo at each of their write probes. A run follows each kill."""
+    with open_history(seed, servers, counts, cell, replay="amending") as history:
+        for round_ in history.rounds(4):
+            history.judge(round_, history.run(round_.command))
+        if not history.settled:
+            return
+        run = replace(round_, command=Command("run", round_.command.now, allow_deletes=True))
+        amendments: list[Amendment | None] = [draw_forget(history), draw_undo(history)]
+        for amendment in filter(None, amendments):
+            for probe in attempts(history):
+                was_killed = amend(history, amendment, Kill(probe=probe))
+                history.judge(run, history.run(run.command))
+                if not was_killed:
+                    break
+
+
+def attempts(history: History) -> Iterator[int]:
+    """Counts from 1, and each time puts the warehouse and the model back to where they are now."""
     referee = history.referee
     restore = history.project.store.back_up()
-    for probe in count(1):
+    for attempt in count(1):
         history.referee = deepcopy(referee)
         restore()
+        yield attempt
+
+
+def sweep(history: History, round_: Round) -> None:
+    for probe in attempts(history):
         if not kill_and_recover(history, round_, Kill(probe=probe)):
             return
 

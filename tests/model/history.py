@@ -1,4 +1,4 @@
-"""Plays a seed's rounds on a real source, tidemark and the model."""
+"""A seed's rounds on a real source, tidemark and the model."""
 
 import json
 import shutil
@@ -15,46 +15,22 @@ from tests.harness.capture import set_up
 from tests.harness.cells import RECORDING, Cell, Servers
 from tests.harness.project import Project, Result
 from tests.harness.sources import PostgresSource, Source
-from tests.model.contract.steps import Command, Entry, Row, Tables
+from tests.model.contract.dimensions import Dimension
+from tests.model.contract.steps import Command, Entry, Tables
 from tests.model.differences import Difference, differing_rows
 from tests.model.generator.rounds import RandomRounds, Round
 from tests.model.probed import Probed
 from tests.model.referee import Referee
 from tests.model.warehouse import read_tables
 
-ROUNDS = 30
-
 # A step that stays stopped, such as by its reject limit, leaves little more to test.
 FAILED_RUNS_IN_A_ROW = 5
-
-
-def play_rounds(
-    seed: int, servers: Servers, counts: Counter[str], cell: Cell | None = None
-) -> None:
-    with open_history(seed, servers, counts, cell, replay="rounds") as history:
-        for round_ in history.rounds(ROUNDS):
-            plan = history.plan(round_.command) if round_.plan else None
-            result = history.run(round_.command)
-            history.judge(round_, result)
-            if plan and (lines := differing_rows("plan", outcomes(result), outcomes(plan))):
-                raise Difference("\n".join(lines))
-            if round_.verify:
-                history.verify(round_.command)
-            counts["rounds"] += 1
-            counts["rebuilds by name"] += round_.command.verb == "rebuild" and bool(
-                round_.command.names
-            )
 
 
 def arguments(command: Command) -> list[str]:
     flags = {"--full": command.full, "--allow-deletes": command.allow_deletes}
     chosen = [flag for flag, is_set in flags.items() if is_set]
     return [command.verb, *command.names, *chosen, "--now", command.now.isoformat()]
-
-
-def outcomes(result: Result) -> list[Row]:
-    """What `run` did to each step, or `plan` says that it would."""
-    return [{name: row[name] for name in row if name != "seconds"} for row in result.rows()]
 
 
 class History:
@@ -82,7 +58,6 @@ class History:
             self._prepare(round_)
             yield round_
             failed_runs = failed_runs + 1 if "failed" in self.statuses.values() else 0
-            self.settled |= self._loaded_everything()
 
     def run(self, command: Command) -> Result:
         result = self.probed.run(arguments(command))
@@ -113,6 +88,11 @@ class History:
         except Difference as difference:
             raise Difference(f"{difference}\n{result.stderr}") from None
         result.expect(1 if "failed" in self.statuses.values() else 0)
+        self.settled |= self._loaded_everything()
+        steps = self.referee.model.steps.values()
+        self.counts["rounds after an import"] += any(
+            isinstance(step, Dimension) and bool(step.imported) for step in steps
+        )
         return tables
 
     def verify(self, after: Command) -> None:

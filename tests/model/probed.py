@@ -22,7 +22,16 @@ SHORTCUTS = [
 ]
 
 # A test that never got to one of these has not shown what it claims to.
-MODEL_COUNTS = ["rounds", "rebuilds by name", "fact.rekeyed", "rollup.periods", *SHORTCUTS]
+MODEL_COUNTS = [
+    "rounds",
+    "rebuilds by name",
+    "undo",
+    "forget",
+    "rounds after an import",
+    "fact.rekeyed",
+    "rollup.periods",
+    *SHORTCUTS,
+]
 CRASH_COUNTS = [
     "kills",
     "kills inside a write",
@@ -30,6 +39,8 @@ CRASH_COUNTS = [
     "kills at write.before_commit",
     "kills at write.after_commit",
     "kills at a random moment",
+    "kills of undo",
+    "kills of forget",
 ]
 
 

@@ -17,7 +17,12 @@ class Ledger:
         self.first_versions: dict[Key, Identity] = {}
         self.holders: dict[int, set[Identity]] = {}  # all that ever had each key
 
+    def take_back(self, before: "Ledger") -> None:
+        """The versions of that time get their keys again. Those handed out since stay used up."""
+        self.standing, self.first_versions = before.standing, before.first_versions
+
     def record(self, dimension: Dimension) -> None:
+        self._make_way_for_imported(dimension)
         keys: dict[Identity, int] = {}
         first_versions: dict[Key, Identity] = {}
         for version in dimension.versions:
@@ -38,6 +43,20 @@ class Ledger:
         self.standing, self.first_versions = keys, first_versions
         for identity, key in keys.items():
             self.holders.setdefault(key, set()).add(identity)
+
+    def _make_way_for_imported(self, dimension: Dimension) -> None:
+        """An imported version has its old key, whichever version had that before."""
+        old: dict[Identity, int] = {
+            (member, version.at): version.old_key
+            for member, imported in dimension.imported.items()
+            for version in imported.versions
+            if version.old_key
+        }
+        others = {each: key for each, key in self.standing.items() if key not in old.values()}
+        self.standing = others | old
+        self.first_versions = {
+            member: first for member, first in self.first_versions.items() if first in self.standing
+        }
 
     def _fault(self, identity: Identity, key: int, predecessor: Identity | None) -> str | None:
         """`predecessor` is the version 1 that is gone, if this one takes its place."""

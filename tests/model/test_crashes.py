@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tests.harness.cells import Servers
-from tests.model.crashes import play_kills, play_sweep
+from tests.model.crashes import play_amending_sweep, play_kills, play_sweep
 
 
 def test_a_kill_at_each_write_probe(servers: Servers) -> None:
@@ -20,3 +20,12 @@ def test_a_kill_in_every_round(servers: Servers) -> None:
         play_kills(seed, servers, counts)
     assert counts["kills at a random moment"] > 0
     assert counts["kills inside a write"] > 0
+    assert counts["kills of undo"] > 0
+
+
+def test_a_kill_at_each_write_of_a_forget_and_an_undo(servers: Servers) -> None:
+    counts: Counter[str] = Counter()
+    play_amending_sweep(21, servers, counts)
+    assert counts["kills of forget"] > 6
+    assert counts["kills of undo"] > 6
+    assert counts["rounds after an import"] > 0

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.harness.cells import Servers
-from tests.model.history import play_rounds
+from tests.model.plays import play_rounds
 from tests.model.probed import MODEL_COUNTS
 
 # Between them, these have both sources and each kind of step. A change to the generator gives

@@ -390,3 +390,29 @@ def test_tls_is_required_of_a_server_without_it(project: Project, source: MysqlS
     write_feeds(project, item="from: shop.item")
     url = f"{source.reader_url}?ssl-mode=REQUIRED"
     project.command("run", env={"SOURCE_URL": url}).expect(1, "shop", "TLS")
+
+
+@on_cells("snapshot", "trigger", "log", kinds=KINDS)
+def test_a_table_is_swapped_for_a_copy(
+    capture: Capture, project: Project, source: MysqlSource
+) -> None:
+    """As the tools for changing a schema online do it. Triggers stay with the old table."""
+    source.execute(ITEMS)
+    capture.start(item="")
+    source.native("""
+        UPDATE item SET price = 5 WHERE id = 1;
+        CREATE TABLE item_new LIKE item;
+        INSERT INTO item_new VALUES (1, 6, 'bolt'), (3, 3, 'pin');
+        RENAME TABLE item TO item_old, item_new TO item;
+        UPDATE item_old SET price = 99;
+        UPDATE item SET price = 7 WHERE id = 1;
+    """)
+    if capture.method == "trigger":
+        project.command("run").expect(1, "setup")
+        capture.set_up()
+    project.run()
+    capture.assert_in_step("item")
+    source.native("UPDATE item_old SET price = 98; UPDATE item SET price = 8 WHERE id = 1")
+    project.run()
+    capture.assert_in_step("item")
+    assert set(prices(capture)) <= {1, 5, 6, 7, 8}

@@ -12,7 +12,7 @@ import pytest
 from tests.harness.cells import Cell, Servers
 from tests.harness.project import Project, Result
 from tests.harness.sources import PostgresSource
-from tests.model import crashes, history
+from tests.model import crashes, plays
 from tests.model.probed import Kill, Probed
 from tests.scripts.recording import RecordingRunner
 from tests.scripts.runner import Runner
@@ -68,7 +68,7 @@ def test_recorded(name: str, method: str, project: Project, postgres: PostgresSo
 @pytest.fixture
 def few_rounds_on_trino(warehouse: str, monkeypatch: pytest.MonkeyPatch) -> None:
     if warehouse == "trino":
-        monkeypatch.setattr(history, "ROUNDS", 3)
+        monkeypatch.setattr(plays, "ROUNDS", 3)
         monkeypatch.setattr(crashes, "ROUNDS", 3)
 
 
@@ -94,7 +94,7 @@ def commits_are_finished(warehouse: str, tmp_path: Path, monkeypatch: pytest.Mon
 @pytest.mark.usefixtures("few_rounds_on_trino")
 def test_a_random_history_matches_the_model(servers: Servers) -> None:
     counts: Counter[str] = Counter()
-    history.play_rounds(37, servers, counts)
+    plays.play_rounds(37, servers, counts)
     assert counts["rounds"] >= 3
 
 
@@ -103,7 +103,7 @@ def test_a_random_history_matches_the_model(servers: Servers) -> None:
 @pytest.mark.parametrize("seed", [14, 23, 51, 52, 56, 59])
 def test_more_random_histories(seed: int, servers: Servers) -> None:
     counts: Counter[str] = Counter()
-    history.play_rounds(seed, servers, counts)
+    plays.play_rounds(seed, servers, counts)
     assert counts["rounds"] >= 5
 
 

@@ -2,6 +2,7 @@
 
 import calendar
 from datetime import date, datetime, timedelta
+from typing import Self
 
 from tests.model.contract.facts import requests
 from tests.model.contract.steps import Entry, Key, Keyed, Row, Run
@@ -33,6 +34,9 @@ class Calendar(Keyed):
         super().__init__(name, entry)
         self.made_for: object = None
         self.days: set[date] = set()
+
+    def take_back(self, before: Self) -> None:
+        self.made_for = None
 
     def surrogate_for(self, member: Key, instant: datetime, run: Run) -> int:
         """A day's key is known even while a paused calendar lacks that day."""

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Self
 
 from tests.model.contract.facts import requests
+from tests.model.contract.imports import OldMember, read_old_table
 from tests.model.contract.steps import Change, Entry, Key, Keyed, Row, Run, Staged, Tables, pick
 from tests.model.contract.times import BEGINNING, END
 
@@ -22,6 +24,11 @@ class Dimension(Keyed):
         self.versions: list[Version] = []
         self.names: dict[str, str] = {}
         self.loaded_key_name = ""
+        self.inferred: set[Key] = set()
+        self.imported: dict[Key, OldMember] = {}
+
+    def take_back(self, before: Self) -> None:
+        self.inferred, self.imported = before.inferred, before.imported
 
     @property
     def surrogate_key(self) -> str:
@@ -44,13 +51,16 @@ class Dimension(Keyed):
         self.loaded_key_name = super().surrogate_key
         lists = self.column_lists(source)
         members = self.periods(source, run) if "effective" in self.entry else source.timelines()
-        inferred = {version.member for version in self.versions if version.opened is None}
-        inferred |= requests(self.name, run)
+        if "import" in self.entry and not self.imported and run.command.verb == "run":
+            self.imported = read_old_table(self.entry["import"], self.key, source, run)
+        for member, old in self.imported.items():
+            members[member] = old.followed_by(members.get(member, []), source, run)
+        self.inferred = (self.inferred | requests(self.name, run)) - set(members)
 
         self.versions = []
         for member, states in members.items():
             self.versions += self.versions_of(member, states, lists, run)
-        for member in inferred - set(members):
+        for member in self.inferred:
             row = self.placeholder(member, lists) | {"is_inferred": True}
             self.versions.append(Version(member, None, row))
         self.take_surrogate_keys(run)
@@ -106,8 +116,8 @@ class Dimension(Keyed):
         if not lists["history"]:
             openers = [replace(states[0], deleted=states[-1].deleted)]
         else:
-            for state in states:
-                if tracked(state) != tracked(openers[-1]):
+            for state in states[1:]:
+                if state.old_key or tracked(state) != tracked(openers[-1]):
                     openers.append(state)
 
         versions = []

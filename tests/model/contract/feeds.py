@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
+from typing import Self
 
 from tests.model.contract.expressions import QUERIES, evaluate
 from tests.model.contract.steps import Change, Entry, Key, Row, Run, Staged, Stop, pick
@@ -16,20 +17,32 @@ class Captured(Staged):
     def __init__(self, name: str, entry: Entry) -> None:
         super().__init__(name, entry)
         self.captured_at = BEGINNING
+        self.filled: list[str] = []  # the columns that have had their first values
+
+    def take_back(self, before: Self) -> None:
+        emptied = dict.fromkeys(name for name in self.columns if name not in before.filled)
+        kept = self.changes[: len(before.changes)]
+        self.changes = [replace(change, row=change.row | emptied) for change in kept]
+        self.captured_at, self.filled = before.captured_at, before.filled
+
+    def forget(self, key: Key, personal: list[str]) -> None:
+        self.forgotten = self.forgotten | {key: personal}
+        self.changes = [replace(change, row=self.erased(change.row)) for change in self.changes]
 
     def capture(self, columns: list[str], rows: list[Row], run: Run) -> None:
+        rows = [self.erased(row) for row in rows]
         keys = [pick(row, self.key) for row in rows]
         if self.key and (len(set(keys)) < len(keys) or any(None in key for key in keys)):
             raise Stop("a key is NULL or occurs twice")
         before = self.changes
-        self.changes = self.filled_in([name for name in columns if name not in self.columns], rows)
+        self.changes = self.filled_in([name for name in columns if name not in self.filled], rows)
         had_rows = bool(self.live())
         self.replay(run)
         self.changes += (self.difference if self.key else self.bag_difference)(rows, run)
         if had_rows and not self.live() and not run.command.allow_deletes:
             self.changes = before
             raise Stop("it would be emptied")
-        self.columns, self.captured_at = columns, run.now
+        self.columns, self.filled, self.captured_at = columns, columns, run.now
 
     def replay(self, run: Run) -> None:
         """Takes in what the source recorded since the last run."""
@@ -137,6 +150,12 @@ class RecordedFeed(SnapshotFeed):
         super().__init__(name, entry)
         self.commits_seen: int | None = None
 
+    def take_back(self, before: Self) -> None:
+        """If it loses changes, it passes over the record and compares the table."""
+        if len(self.changes) > len(before.changes):
+            self.commits_seen = None
+        super().take_back(before)
+
     def load(self, run: Run) -> None:
         super().load(run)
         self.commits_seen = len(run.source[self.name].commits)
@@ -163,7 +182,7 @@ class RecordedFeed(SnapshotFeed):
                 self.changes = [*self.changes, last]
 
     def selected(self, rows: list[Row]) -> dict[Key, Row]:
-        wanted = [row for row in rows if self.wants(row)]
+        wanted = [self.erased(row) for row in rows if self.wants(row)]
         return {pick(row, self.key): {name: row[name] for name in self.columns} for row in wanted}
 
     def that_count(
@@ -187,6 +206,11 @@ class WatermarkFeed(SnapshotFeed):
         super().__init__(name, entry)
         self.time_mark, self.revision_mark = BEGINNING, 0
         self.reconciled_at: datetime | None = None
+
+    def take_back(self, before: Self) -> None:
+        super().take_back(before)
+        self.time_mark, self.revision_mark = before.time_mark, before.revision_mark
+        self.reconciled_at = before.reconciled_at
 
     def default_changed_at(self) -> str | None:
         return "stamp" if self.entry["watermark"] == "stamp" else None

@@ -1,14 +1,15 @@
 """The whole model: the steps of a project, and which of them a run takes."""
 
 from collections.abc import Collection, Iterable
+from copy import copy
 from zoneinfo import ZoneInfo
 
 from tests.model.contract.calendars import Calendar
 from tests.model.contract.dimensions import Dimension
 from tests.model.contract.facts import Fact
-from tests.model.contract.feeds import RecordedFeed, SnapshotFeed, SqlTable, WatermarkFeed
+from tests.model.contract.feeds import Captured, RecordedFeed, SnapshotFeed, SqlTable, WatermarkFeed
 from tests.model.contract.rollups import Rollup
-from tests.model.contract.steps import Command, Entry, Run, Step, Stop
+from tests.model.contract.steps import Command, Entry, Key, Run, Step, Stop
 from tests.model.contract.tables import Table
 from tests.model.contract.times import Zones
 
@@ -55,21 +56,41 @@ class Model:
     def upstream(self, names: Iterable[str]) -> set[str]:
         return set(names).union(*(self.upstream(self.steps[name].inputs()) for name in names))
 
+    def downstream(self, names: Iterable[str]) -> set[str]:
+        return {name for name in self.steps if self.upstream([name]).intersection(names)}
+
     def taking_part(self, command: Command) -> set[str]:
-        """A run takes what the names need. A rebuild also what needs them, but never a feed."""
+        """A run takes what the names need, and is alone in taking feeds.
+
+        The others take what needs the names; a rebuild also what those need.
+        """
         names = set(command.names or self.steps)
         if command.verb == "run":
             return self.upstream(names)
-        rebuilt = [name for name in self.steps if names & self.upstream([name])]
+        names = self.downstream(names)
         feeds = {name for name, step in self.steps.items() if isinstance(step, SnapshotFeed)}
-        return self.upstream(rebuilt) - feeds
+        return (self.upstream(names) if command.verb == "rebuild" else names) - feeds
 
-    def run(self, run: Run, loaded_twice: Collection[str]) -> dict[str, str]:
-        """Loads the named steps, or all, and returns the status of each that took part.
+    def remember(self) -> dict[str, Step]:
+        """The steps as they are now, for `undo`."""
+        return {name: copy(step) for name, step in self.steps.items()}
+
+    def undo(self, before: dict[str, Step]) -> None:
+        for name, step in self.steps.items():
+            step.take_back(before.get(name) or type(step)(name, step.entry))
+
+    def forget(self, feed: str, key: Key) -> None:
+        for name in self.downstream([feed]):
+            if isinstance(step := self.steps[name], Captured):
+                step.forget(key, self.steps[feed].entry["personal"])
+
+    def run(
+        self, run: Run, wanted: Collection[str], loaded_twice: Collection[str]
+    ) -> dict[str, str]:
+        """Loads the `wanted` steps, and returns the status of each.
 
         `loaded_twice` are the steps that a killed attempt at the same command had committed.
         """
-        wanted = self.taking_part(run.command)
         statuses: dict[str, str] = {}
         for name, step in self.steps.items():
             if name not in wanted:

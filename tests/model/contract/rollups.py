@@ -1,7 +1,7 @@
 """Rollups: a GROUP BY over the whole input, for the periods that are published."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from tests.model.contract.expressions import aggregate
 from tests.model.contract.facts import Fact
@@ -14,6 +14,9 @@ class Rollup(Step):
         super().__init__(name, entry)
         self.published_before = BEGINNING
         self.key: list[str] = []
+
+    def take_back(self, before: Self) -> None:
+        self.published_before = before.published_before
 
     def load(self, run: Run) -> None:
         source = run.steps[self.entry["from"]]

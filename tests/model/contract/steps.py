@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from tests.model.contract.times import Zones
 
@@ -32,7 +32,7 @@ class SourceTable:
 
 @dataclass(frozen=True)
 class Command:
-    verb: str  # run or rebuild
+    verb: str  # run, rebuild, undo or forget
     now: datetime
     names: tuple[str, ...] = ()
     full: bool = False
@@ -59,7 +59,7 @@ class Run:
 
 
 class Step:
-    """A step holds what it last loaded. Nothing changes that but its own `load`."""
+    """A step holds what it last loaded. Only its own methods change that."""
 
     def __init__(self, name: str, entry: Entry) -> None:
         self.name = name
@@ -71,6 +71,9 @@ class Step:
 
     def load(self, run: Run) -> None:
         raise NotImplementedError
+
+    def take_back(self, before: Self) -> None:
+        """Undoes the runs since it was `before`. What it computes follows at its next `load`."""
 
     def tables(self) -> Tables:
         """What the warehouse must show of this step."""
@@ -94,6 +97,7 @@ class Change:
     at: datetime
     row: Row
     deleted: bool = False
+    old_key: int | None = None  # the surrogate key of an imported version
 
 
 class Staged(Step):
@@ -105,6 +109,16 @@ class Staged(Step):
         self.columns: list[str] = []
         self.changed_at: str | None = None
         self.changes: list[Change] = []
+        self.forgotten: dict[Key, list[str]] = {}  # the columns that are erased, by key
+
+    def origin(self, run: Run) -> "Staged":
+        """The step that captures the rows which this one has."""
+        return self
+
+    def erased(self, row: Row) -> Row:
+        """The row without what is forgotten."""
+        key = tuple(row.get(name) for name in self.key)
+        return row | {name: None for name in self.forgotten.get(key, []) if name in row}
 
     def latest(self) -> dict[Key, Change]:
         return {change.key: change for change in self.changes}

@@ -73,6 +73,9 @@ class Table(Staged):
     def inputs(self) -> list[str]:
         return [self.entry["from"], *(lookup["from"] for lookup in self.entry.get("lookups", []))]
 
+    def origin(self, run: Run) -> Staged:
+        return run.staged(self.entry["from"]).origin(run)
+
     def tables(self) -> Tables:
         return super().tables() | {f"rejects.{self.name}": self.rejects}
 
@@ -136,8 +139,13 @@ class Table(Staged):
                 return None
             row = row | taken
         result = select(columns, row)
-        checks = self.entry.get("checks", {}).values()
-        return None if any(evaluate(check, row | result) is False for check in checks) else result
+        origin = self.origin(run)
+        erased = origin.forgotten.get(pick(row, origin.key), [])
+        for check in self.entry.get("checks", {}).values():
+            is_excused = any(column in check.split() for column in erased)
+            if evaluate(check, row | result) is False and not is_excused:
+                return None
+        return result
 
     def reject_limit(self, live_rows: int) -> float:
         limit = str(self.entry.get("reject_limit", 0))

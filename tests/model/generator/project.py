@@ -1,10 +1,12 @@
 """Random projects. A step's name says what it is; its entry is drawn anew at each edit."""
 
 from datetime import timedelta
+from random import Random
 from typing import Any
 
 from tests.model.contract.expressions import KNOWN_CITIES
 from tests.model.contract.steps import Entry
+from tests.model.generator.amendments import IMPORT, PERSONAL
 from tests.model.generator.clock import Clock
 from tests.model.generator.feeds import draw_feed, edit_feed
 from tests.model.generator.schema import draw_tables
@@ -40,7 +42,7 @@ MEASURES = {
 
 
 class RandomProject:
-    def __init__(self, clock: Clock, recording: str | None) -> None:
+    def __init__(self, clock: Clock, recording: str | None, amending: Random) -> None:
         """`recording` is the method that takes the place of each snapshot of a keyed table."""
         self.recording = recording
         self.clock, self.random = clock, clock.random
@@ -49,6 +51,9 @@ class RandomProject:
         has_region = any("region" in table.columns for table in self.tables.values())
         self.member = ["region", "customer_id"] if has_region else ["customer_id"]
         self.has_payer = self._chance(0.4)
+        keyed = [name for name, table in self.tables.items() if table.key]
+        self.personal = {name: amending.choice(PERSONAL[name]) for name in keyed}
+        self.imports = False
         self.entries: dict[str, Entry] = {}
         for name in self.names[: -1 if self._chance(0.15) else None]:
             self.entries[name] = self._draw(name)
@@ -75,7 +80,10 @@ class RandomProject:
             shop["timezone"] = zones.source.key
         document: Entry = {"timezone": zones.project.key, "sources": {"shop": shop}}
         for name, entry in self.entries.items():
-            document.setdefault(self._section(name), {})[name] = entry
+            more: Entry = {"personal": self.personal[name]} if name in self.personal else {}
+            if self.imports and name == "customer_dim" and "history" in entry:
+                more = {"import": IMPORT}
+            document.setdefault(self._section(name), {})[name] = entry | more
         return document
 
     def _section(self, name: str) -> str:

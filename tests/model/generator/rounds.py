@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from tests.model.contract.steps import Command, Entry, SourceTable
+from tests.model.generator.amendments import OLD_TABLE, draw_old_table
 from tests.model.generator.clock import Clock
 from tests.model.generator.project import RandomProject
 from tests.model.generator.source import RandomTable
@@ -26,7 +27,8 @@ class RandomRounds:
         self.system, self.recording = system, recording
         self.random = Random(seed)
         self.clock = Clock(self.random)
-        self.project = RandomProject(self.clock, recording)
+        self.amending = Random(f"amending {seed}")
+        self.project = RandomProject(self.clock, recording, self.amending)
         self.statements: list[str] = []
         self.tables = {
             name: RandomTable(name, table, system, self.clock, self.statements)
@@ -34,6 +36,12 @@ class RandomRounds:
         }
         self.paused: list[str] = []
         self.in_transaction = False
+        self.old_tables: dict[str, SourceTable] = {}
+        if "customer_dim" in self.project.names and self.amending.random() < 0.5:
+            old = draw_old_table(self.amending, self.project.member, self.clock)
+            self.old_tables[OLD_TABLE] = old
+            RandomTable(OLD_TABLE, old, system, self.clock, self.statements)
+            self.project.imports = self.amending.random() < 0.5
 
     def first(self) -> Round:
         for table in self.tables.values():
@@ -59,6 +67,9 @@ class RandomRounds:
             round_.project, round_.command = self.project.document(), Command("run", self.clock.now)
         elif settled and self._chance(0.04):
             round_.pause = self.paused = [self.random.choice(list(self.project.entries))]
+        elif self.old_tables and not self.project.imports and self.amending.random() < 0.3:
+            self.project.imports = True
+            round_.project = self.project.document()
         round_.plan = round_.command.verb == "run" and self._chance(0.02)
         round_.verify = self._chance(0.3 if round_.command.full else 0.02)
         return round_
@@ -111,7 +122,7 @@ class RandomRounds:
         return (self.random.choice(steps),) if self._chance(probability) else ()
 
     def _rows(self) -> dict[str, SourceTable]:
-        tables = self.project.tables
+        tables = self.project.tables | self.old_tables
         return {
             name: replace(table, rows=list(table.rows), commits=list(table.commits))
             for name, table in tables.items()

@@ -33,6 +33,9 @@ class RandomTable:
         if table.has_primary_key:
             parts.append(f"PRIMARY KEY ({', '.join(table.key)})")
         statements.append(f"CREATE TABLE {name} ({', '.join(parts)})")
+        rows, table.rows = table.rows, []
+        for row in rows:
+            self._insert(row)
 
     def change(self) -> None:
         if not self.table.rows or self.random.random() < 0.3:

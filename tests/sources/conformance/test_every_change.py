@@ -1,6 +1,5 @@
 """Trigger and log capture hold every committed change, once."""
 
-import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -217,20 +216,6 @@ def test_a_project_that_moves_keeps_its_place(
     moved.project.environment = project.environment
     moved.project.run()
     assert prices(moved) == [1, 5, 6]
-
-
-def test_the_warehouse_is_restored_to_before_what_it_acknowledged(
-    capture: Capture, project: Project, source: Source, tmp_path: Path
-) -> None:
-    capture.start(item="")
-    backup = shutil.copy(project.warehouse, tmp_path / "backup")
-    set_prices(source, 5)
-    project.run()
-    source.execute("UPDATE item SET price = 6 WHERE id = 2")
-    project.run()
-    shutil.copy(backup, project.warehouse)
-    project.run()
-    capture.assert_in_step("item")
 
 
 def test_a_column_is_added_between_changes(

@@ -6,7 +6,7 @@ import itertools
 import pytest
 
 from tests.harness.capture import Capture
-from tests.harness.cells import METHODS, on_cells, on_kinds
+from tests.harness.cells import METHODS, RECORDING, on_cells, on_kinds
 from tests.harness.probes import killed_at_write, paused_at, resume
 from tests.harness.project import Project
 from tests.harness.samples import insert_rows
@@ -156,3 +156,22 @@ def test_switching_methods_costs_no_history(project: Project, source: Source) ->
     assert len(capture.history("item", "name", "id > 1")) == 2
     source.apply(project.command("setup").expect(0).stdout)
     assert source.footprint() == []
+
+
+@on_cells()
+def test_a_restored_warehouse_catches_up(
+    capture: Capture, project: Project, source: Source
+) -> None:
+    source.execute(ITEMS)
+    capture.start(item="reconcile: never" if capture.method in RECORDING else "")
+    restore = project.store.back_up()
+    source.execute(ONE_OF_EACH)
+    project.run()
+    project.run()
+    source.execute("INSERT INTO item VALUES (5, 'cog')")
+
+    restore()
+    assert project.run() == {"item": (2, 1, 1)}
+    capture.assert_in_step("item")
+    source.execute("UPDATE item SET name = 'gear' WHERE id = 5")
+    assert project.run() == {"item": (0, 1, 0)}

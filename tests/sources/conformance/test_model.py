@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness.cells import METHODS, RECORDING, Cell, Servers, on_cells
 from tests.model.crashes import play_kills
-from tests.model.history import play_rounds
+from tests.model.plays import play_rounds
 
 # Each history mixes watermark feeds in.
 pytestmark = [
