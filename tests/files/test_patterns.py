@@ -16,6 +16,7 @@ NAMES = ["a.csv", "b.csv", ".c.csv", "d.csv.part", "in/e.csv", "in/may/f.csv", "
         ("in/*", ["in/e.csv"]),
         ("in/*/*.csv", ["in/june/g.csv", "in/may/f.csv"]),
         (["a.csv", "*.csv", "in/e.csv"], ["a.csv", "b.csv", "in/e.csv"]),
+        (["./a.csv", "a.csv", "in//e.csv", "in/./*.csv"], ["a.csv", "in/e.csv"]),
     ],
 )
 def test_patterns(drop: Drop, files: str | list[str], expected: list[str]) -> None:
@@ -24,6 +25,15 @@ def test_patterns(drop: Drop, files: str | list[str], expected: list[str]) -> No
     drop.declare(files, format="csv")
     drop.run()
     assert drop.rows() == [(name,) for name in expected]
+
+
+@pytest.mark.parametrize("spellings", [("./a.csv", "a.csv"), ("a.csv", "./*.csv")])
+def test_a_pattern_spelled_anew_loads_no_file_again(drop: Drop, spellings: tuple[str, str]) -> None:
+    drop.put("a.csv", "name\na\n")
+    for files in spellings:
+        drop.declare(files)
+        drop.run()
+    assert drop.rows() == [("a",)]
 
 
 def test_a_source_may_be_a_folder(drop: Drop) -> None:

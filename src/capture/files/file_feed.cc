@@ -71,7 +71,7 @@ class FileCapture {
 
  private:
   Files files_to_look_at() {
-    Files files = matching_files(*place_, spec_);
+    Files files = matching_files(*place_, spec_, inventory_.entries());
     if (files.empty()) progress_.notice(no_match(spec_));
     std::erase_if(files, [&](const auto& file) {
       const Inventory::Entry* known = inventory_.find(file.first);

@@ -20,12 +20,24 @@ Duration time_to_settle(const FileStatus& status, Duration settle) {
   return settle + std::chrono::seconds{1} - std::max(age, Duration{0});
 }
 
+/// Not lexically_normal(): through a link, `in/../a.csv` is not `a.csv`.
+std::string without_idle_parts(const std::string& path) {
+  Names parts = split(path, '/');
+  std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
+  return (path.starts_with('/') ? "/" : "") + join(parts, "/");
+}
+
 }  // namespace
 
-std::map<std::string, FileStatus> matching_files(Place& place, const FileFeedSpec& spec) {
+std::map<std::string, FileStatus> matching_files(Place& place, const FileFeedSpec& spec,
+                                                 const Inventory::Entries& loaded) {
+  std::map<std::string, std::string> spellings;
+  for (const auto& [name, entry] : loaded) spellings[without_idle_parts(name)] = name;
   std::map<std::string, FileStatus> files;
   for (const Word& pattern : spec.patterns) {
-    for (const std::string& name : match_names(place, pattern.text)) {
+    for (const std::string& match : match_names(place, pattern.text)) {
+      const std::string& name =
+          spellings.try_emplace(without_idle_parts(match), match).first->second;
       if (const auto status = place.status(name)) files[name] = *status;
     }
   }
@@ -139,7 +151,7 @@ std::int64_t Inventory::record(const std::string& name, const std::string& signa
 FileNews file_news(const FileFeedSpec& spec, const Inventory::Entries& loaded,
                    const std::string& seen_unsettled) {
   const auto place = open_place(spec.place);
-  auto files = matching_files(*place, spec);
+  auto files = matching_files(*place, spec, loaded);
   std::erase_if(files, [&](const auto& file) {
     return loaded.contains(file.first) && loaded.at(file.first).vouches_for(file.second);
   });

@@ -12,9 +12,6 @@
 
 namespace tidemark {
 
-/// The files that a feed's patterns match, by name.
-std::map<std::string, FileStatus> matching_files(Place& place, const FileFeedSpec& spec);
-
 /// Waits for files that were modified a moment ago, and removes from `files` those that still
 /// grow. Returns their names.
 Names drop_unsettled(Place& place, Duration settle, std::map<std::string, FileStatus>& files,
@@ -42,6 +39,7 @@ class Inventory {
   static Entries read(Warehouse& db, const std::string& feed);
 
   [[nodiscard]] const std::string& table() const { return table_; }
+  [[nodiscard]] const Entries& entries() const { return entries_; }
   /// Null for a name that is new.
   [[nodiscard]] const Entry* find(const std::string& name) const;
   /// The ids of the files whose names come after `name`.
@@ -75,5 +73,10 @@ struct FileNews {
 /// complete, so that a server with a wrong clock cannot keep them young.
 FileNews file_news(const FileFeedSpec& spec, const Inventory::Entries& loaded,
                    const std::string& seen_unsettled);
+
+/// The files that a feed's patterns match, by name. `./a.csv` and `a.csv` are one file, which keeps
+/// the name under which it was `loaded`.
+std::map<std::string, FileStatus> matching_files(Place& place, const FileFeedSpec& spec,
+                                                 const Inventory::Entries& loaded = {});
 
 }  // namespace tidemark
