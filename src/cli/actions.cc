@@ -8,6 +8,7 @@
 #include "engine/reports.h"
 #include "engine/setup.h"
 #include "model/differences.h"
+#include "project/links.h"
 #include "proposal/warnings.h"
 
 namespace tidemark::cli {
@@ -128,6 +129,7 @@ ExitStatus teardown(const Project& project, const Arguments& arguments) {
 }
 
 ExitStatus run(const Project& project, const Arguments& arguments) {
+  std::ranges::for_each(warnings_of_unsaid_deletes(project), complain);
   return load(tidemark::run, project, arguments);
 }
 
@@ -167,7 +169,8 @@ ExitStatus verify(const Project& project, const Arguments& arguments) {
 ExitStatus check(const Project& project, const Arguments& arguments) {
   const Outcomes outcomes = tidemark::check(project, *arguments.progress);
   complain_of_setbacks(outcomes);
-  std::ranges::for_each(proposal::warnings_of_slowness(project), complain);
+  std::ranges::for_each(
+      warnings_of_unsaid_deletes(project) + proposal::warnings_of_slowness(project), complain);
   Report report{.columns = {"name", "kind", "status"}};
   for (const Outcome& outcome : outcomes) report.rows.push_back(identify(outcome));
   print(arguments, std::move(report));

@@ -16,20 +16,45 @@ std::string users_sql(const Work& work, const Word& expression, const Columns& a
                                 names_of(available) + without({owner}, names_of(available)));
 }
 
+std::string select_over(const Work& work, const Names& items, const Columns& available,
+                        const std::string& owner) {
+  return fmt::format("SELECT {} FROM (SELECT {}) AS {}", join(items), work.nulls(available),
+                     sql::quote(owner));
+}
+
 /// The type of the last of `items`, which is the user's `expression`.
 Type type_of(Work& work, const Word& expression, const Names& items, const Columns& available,
              const std::string& owner) {
   try {
-    return work.db
-        .describe(fmt::format("SELECT {} FROM (SELECT {}) AS {}", join(items),
-                              work.nulls(available), sql::quote(owner)))
-        .back()
-        .type;
+    return work.db.describe(select_over(work, items, available, owner)).back().type;
   } catch (const InvalidSql& error) {
     throw expression.error(
         fmt::format("`{}` is not valid in {}: {}", expression.text, work.name(), error.what()),
         "Write it in the warehouse's SQL, over the columns of " + owner + ".");
   }
+}
+
+/// Refuses a valid expression that the step cannot compute row by row. The warehouse is the judge:
+/// WHERE takes no aggregate and nothing that gives several rows. A table also attempts it.
+void require_value_of_row(Work& work, const Word& written, const Attempt& value,
+                          const Names& earlier = {}) {
+  if (!work.must_recompute()) return;
+  const auto require = [&](const std::string& item, const std::string& filter,
+                           std::string_view problem, const std::string& remedy) {
+    try {
+      work.db.describe(select_over(work, earlier + Names{item}, value.columns, value.owner) +
+                       filter);
+    } catch (const InvalidSql&) {
+      throw written.error(fmt::format("`{}` in {} {}", written.text, work.name(), problem), remedy);
+    }
+  };
+  require("1", fmt::format(" WHERE {} IS NULL", value.expression),
+          "does not give one value for each row",
+          "An aggregate belongs in a rollup's `measures`, or in a table with `sql`.");
+  if (work.step.as<TableSpec>() == nullptr) return;
+  require(work.db.attempt(value), "",
+          "does not depend on its row alone, as with a subquery or random()",
+          "Take other rows' values with `lookups`, or compute it in a table with `sql`.");
 }
 
 /// Only the rows that changed are computed again, so it would see some of the rows.
@@ -41,6 +66,17 @@ void refuse_windows(const Word& expression) {
         fmt::format("`{}` has a window, which looks at other rows", expression.text),
         "Compute it in a table with `sql`.");
   }
+}
+
+Computed untyped(const Work& work, const Pair& entry, const Columns& available,
+                 const std::string& owner) {
+  const auto& [name, expression] = entry;
+  refuse_windows(expression);
+  const Column* renamed = find_column(available, expression.text);
+  return {.column = {.name = name.text, .zone = zone_of(work, expression, available)},
+          .sql = renamed != nullptr ? sql::quote(renamed->name)
+                                    : users_sql(work, expression, available, owner),
+          .is_plain = false};
 }
 
 }  // namespace
@@ -70,19 +106,31 @@ std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Col
       const Column column = name.column(available, owner);
       bound.push_back({.column = column, .sql = sql::quote(column.name)});
     } else {
-      refuse_windows(*expression);
-      const Column* renamed = find_column(available, expression->text);
-      Computed computed{
-          .column = {.name = name.text, .zone = zone_of(work, *expression, available)},
-          .sql = renamed != nullptr ? sql::quote(renamed->name)
-                                    : users_sql(work, *expression, available, owner),
-          .is_plain = false};
-      earlier.push_back(computed.item());
-      computed.column.type = type_of(work, *expression, earlier, available, owner);
+      Computed computed = untyped(work, {.name = name, .value = *expression}, available, owner);
+      const Names items = earlier + Names{computed.item()};
+      computed.column.type = type_of(work, *expression, items, available, owner);
+      if (find_column(available, expression->text) == nullptr) {
+        require_value_of_row(work, *expression,
+                             {.expression = computed.sql,
+                              .type = computed.column.type,
+                              .columns = available,
+                              .owner = owner},
+                             earlier);
+      }
+      earlier = items;
       bound.push_back(std::move(computed));
     }
   }
   return bound;
+}
+
+Computed bind_measure(Work& work, const Pair& measure, const Columns& available,
+                      const std::string& owner) {
+  Computed computed = untyped(work, measure, available, owner);
+  // Beside another aggregate, an expression that is none is refused.
+  computed.column.type =
+      type_of(work, measure.value, {"count(*) AS __rows", computed.item()}, available, owner);
+  return computed;
 }
 
 std::string zone_of(const Work& work, const Word& expression, const Columns& available) {
@@ -96,7 +144,9 @@ std::string bind_condition(Work& work, const Word& condition, const Columns& ava
                            const std::string& owner) {
   std::string text =
       work.cast(users_sql(work, condition, available, owner), {.kind = Kind::Boolean});
-  type_of(work, condition, {text}, available, owner);
+  const Type type = type_of(work, condition, {text}, available, owner);
+  require_value_of_row(work, condition,
+                       {.expression = text, .type = type, .columns = available, .owner = owner});
   return text;
 }
 

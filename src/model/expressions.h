@@ -21,10 +21,13 @@ struct Computed {
 Columns columns_of(const std::vector<Computed>& computed);
 
 /// Resolves the entries of a `columns` list against the columns of `owner`; `"*"` is those not
-/// named otherwise. A mistake in an expression is reported with its line. Measures are typed as
-/// the aggregates that they are.
+/// named otherwise. A mistake in an expression is reported with its line.
 std::vector<Computed> bind_outputs(Work& work, const Outputs& outputs, const Columns& available,
                                    const std::string& owner);
+
+/// The same for an aggregate.
+Computed bind_measure(Work& work, const Pair& measure, const Columns& available,
+                      const std::string& owner);
 
 /// The zone of the times that an expression gives: that of the first time which it mentions.
 std::string zone_of(const Work& work, const Word& expression, const Columns& available);

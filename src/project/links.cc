@@ -135,6 +135,26 @@ void require_explicit_choices(const Project& project, const Step& consumer, cons
   require_explicit_choices(project, consumer, table->from);
 }
 
+/// The step whose rows a fact or rollup counts, or else null.
+const Word* counted_by(const Step& step) {
+  if (const auto* fact = step.as<FactSpec>()) return &fact->from;
+  if (const auto* rollup = step.as<RollupSpec>()) return &rollup->from;
+  return nullptr;
+}
+
+/// The feeds that may take rows away from `step` without having said so.
+StepNames silent_feeds(const Project& project, const Step& step) {
+  if (const ChangeRules* rules = step.feed_rules())
+    return rules->deletes ? StepNames{} : StepNames{step.name.text};
+  if (const auto* table = step.as<TableSpec>())
+    return silent_feeds(project, project.step(table->from));
+  StepNames feeds;
+  if (const auto* table = step.as<SqlTableSpec>(); table != nullptr && !table->rules.deletes) {
+    for (const Word& input : table->inputs) feeds.merge(silent_feeds(project, project.step(input)));
+  }
+  return feeds;
+}
+
 }  // namespace
 
 void locate(SourceSpec& source, const Word& url, const std::filesystem::path& folder) {
@@ -178,11 +198,24 @@ void link_steps(Project& project) {
   for (Step& step : project.steps) std::visit(Linker(project, step), step.spec);
   std::ignore = running_order(project, all_steps(project));
   for (const Step& step : project.steps) {
-    if (const auto* fact = step.as<FactSpec>()) require_explicit_choices(project, step, fact->from);
-    if (const auto* rollup = step.as<RollupSpec>()) {
-      require_explicit_choices(project, step, rollup->from);
-    }
+    if (const Word* from = counted_by(step)) require_explicit_choices(project, step, *from);
   }
+}
+
+Names warnings_of_unsaid_deletes(const Project& project) {
+  Names warnings;
+  for (const Step& step : project.steps) {
+    const Word* from = counted_by(step);
+    const StepNames feeds =
+        from == nullptr ? StepNames{} : silent_feeds(project, project.step(*from));
+    if (feeds.empty()) continue;
+    warnings.push_back(fmt::format(
+        "{}: warning: through an SQL table, it loses the rows that vanish from {}\n"
+        "Give that table, or each such feed, `deletes: apply` if they were cancelled. Give a feed "
+        "`deletes: keep` if its source purges old rows.",
+        step.name.text, join(Names(std::from_range, feeds))));
+  }
+  return warnings;
 }
 
 }  // namespace tidemark

@@ -11,4 +11,8 @@ void locate(SourceSpec& source, const Word& url, const std::filesystem::path& fo
 /// `inputs`, and refuses cycles and combinations that would give wrong results.
 void link_steps(Project& project);
 
+/// A warning for each step that counts the rows of an SQL table, if neither that nor its feeds say
+/// `deletes`. It is no error, since only the query's author knows which inputs give the rows.
+Names warnings_of_unsaid_deletes(const Project& project);
+
 }  // namespace tidemark

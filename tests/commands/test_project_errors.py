@@ -81,6 +81,17 @@ AGAINST_THE_SOURCE: dict[str, Mistake] = {
     "parts of a key": ("dim(customer_id)", "dim(customer_id, id)", ["customer_dim"]),
     "group": ("customer_dim.city", "customer_dim.ctiy", ["ctiy", "city"]),
     "measure": ("sum(amount)", "summ(amount)", ["summ"]),
+    "aggregate in a fact": ("[amount]", "{all: sum(amount)}", ["each row", "`measures`"]),
+    "rows in a fact": ("[amount]", "{part: 'unnest([1, 2])'}", ["each row"]),
+    "aggregate in a check": ("amount > 0", "max(amount) > 0", ["each row"]),
+    "aggregate as a group": ("[customer_dim.city]", "{top: max(amount)}", ["each row"]),
+    "chance in a check": ("amount > 0", "amount > random()", ["its row alone", "`sql`"]),
+    "chance in a table": ("reject_limit: 1%", "columns: ['*', luck: random()]", ["its row alone"]),
+    "subquery in a table": (
+        "reject_limit: 1%",
+        "columns: ['*', most: (SELECT max(n) FROM range(3) t(n))]",
+        ["its row alone", "`lookups`"],
+    ),
 }
 
 
@@ -122,6 +133,27 @@ def test_a_mistake_about_columns(mistake: str, project: Project) -> None:
     with_mistake(project, right, wrong, "check").expect(2, place_of(right), *words)
     project.command("run").expect(2, place_of(right), *words)
     assert not project.warehouse.exists()
+
+
+OVER_SQL = """
+    sources: {{shop: "${{SOURCE_URL}}"}}
+    feeds:
+      sale: {{from: shop.sale, {feed}}}
+    tables:
+      paid: {{sql: SELECT * FROM staging.sale WHERE amount > 0, inputs: sale, key: id, {table}}}
+      clean: {{from: paid}}
+    facts:
+      sale_fact: {{from: clean, columns: amount}}
+"""
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+def test_counting_an_sql_table_warns_until_deletes_is_said(command: str, project: Project) -> None:
+    project.write(OVER_SQL.format(feed="", table=""))
+    project.command(command).expect(0, "sale_fact: warning", "vanish from sale", "deletes: keep")
+    for feed, table in [("deletes: keep", ""), ("", "deletes: apply")]:
+        project.write(OVER_SQL.format(feed=feed, table=table))
+        assert "warning" not in project.command(command).expect(0).stderr
 
 
 def test_a_circle_of_tables(project: Project) -> None:

@@ -19,12 +19,8 @@ RollupShape::RollupShape(Work& work, const RollupSpec& spec) : work_(work), spec
   period_ = work.dialect.period(work.dialect.instant(sql::quote(time_.name), time_, DayEdge::Start),
                                 spec.every);
   bind_groups(available);
-  for (const auto& [name, measure] : spec.measures) {
-    // Beside another aggregate, an expression that is none is refused.
-    const Outputs outputs{{.name = {.text = "__rows"}, .expression = Word{.text = "count(*)"}},
-                          {.name = name, .expression = measure}};
-    measures_.push_back(bind_outputs(work, outputs, available, from).back());
-  }
+  for (const Pair& measure : spec.measures)
+    measures_.push_back(bind_measure(work, measure, available, from));
 }
 
 /// The fact's surrogate key that `qualifier` stands for: itself, or its dimension.
