@@ -39,7 +39,7 @@ def conda_environment(name: str, *packages: str) -> Path:
 
     def install(folder: Path) -> None:
         options = ["--yes", "--quiet", "--override-channels", "--channel=conda-forge"]
-        command = [_package_manager(), "create", *options, f"--prefix={folder}", *packages]
+        command = [package_manager(), "create", *options, f"--prefix={folder}", *packages]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     return cached(name, install)
@@ -68,7 +68,7 @@ def _is_installed(package: str) -> bool:
     return subprocess.run(query, capture_output=True, check=False).stdout == b"installed"
 
 
-def _package_manager() -> str:
+def package_manager() -> str:
     for name in ("micromamba", "mamba", "conda"):
         if path := shutil.which(name):
             return path

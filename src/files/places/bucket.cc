@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 
+#include "base/authorities.h"
 #include "base/interrupt.h"
 #include "files/places/place.h"
 
@@ -44,6 +45,7 @@ class Bucket final : public Place {
     }
     options->retry_strategy = arrow::fs::S3RetryStrategy::GetAwsStandardRetryStrategy(3);
     options->background_writes = false;
+    options->tls_ca_file_path = authorities(spec.ca_file);
     files_ = checked(arrow::fs::S3FileSystem::Make(*options), "connect");
     root_ += '/';
   }

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "base/authorities.h"
 #include "base/interrupt.h"
 #include "files/places/place.h"
 
@@ -175,8 +176,7 @@ class Server final : public Place {
           return interruption().stop_requested() ? 1 : 0;
         });
     if (needs_tls_) set(CURLOPT_USE_SSL, CURLUSESSL_ALL);
-    const std::string authority =
-        spec_.ca_file.empty() ? environment("SSL_CERT_FILE") : spec_.ca_file;
+    const std::string authority = authorities(spec_.ca_file);
     if (!authority.empty()) set(CURLOPT_CAINFO, authority.c_str());
     if (is_sftp_) prepare_ssh();
   }

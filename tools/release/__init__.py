@@ -1,0 +1,1 @@
+"""Turns the built program into what users install."""
