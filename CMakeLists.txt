@@ -62,7 +62,7 @@ layer(base ON fmt::fmt USES ${ICONV} ${UTF8PROC})
 layer(sql ON base)
 layer(rows ON base Arrow::arrow_shared USES nlohmann_json::nlohmann_json)
 layer(schedule ON base)
-layer(project ON schedule USES yaml-cpp::yaml-cpp ${ICONV})
+layer(project ON schedule USES yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json ${ICONV})
 layer(files ON project rows USES Parquet::parquet_shared CURL::libcurl LibXml2::LibXml2
       simdjson::simdjson ${MINIZIP} ${XXHASH})
 layer(postgres ON rows sql PostgreSQL::PostgreSQL)

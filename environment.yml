@@ -47,6 +47,7 @@ dependencies:
   - pyyaml
   - aiosmtpd
   - croniter
+  - jsonschema
   - python-dateutil
   - openpyxl
   - pymysql

@@ -26,7 +26,10 @@ bool takes_control_sequences() {
 }  // namespace
 
 void complain(const std::string& message) {
-  fmt::println(stderr, "{}", join(split(printable(message, true), '\n'), "\n  "));
+  Names lines = split(message, '\n');
+  // libpq indents its hints with a tab.
+  for (std::string& line : lines) line = printable(line.substr(line.starts_with('\t') ? 1 : 0));
+  fmt::println(stderr, "{}", join(lines, "\n  "));
 }
 
 Console::Console() {

@@ -47,6 +47,7 @@ constexpr auto kExamples = std::to_array<Example>({
     {"jobs", "--next 3", "Show three runs of each job."},
     {"serve", "--listen 127.0.0.1:8080",
      "Run until stopped. The token is $TIDEMARK_TOKEN, or else in .tidemark/token."},
+    {"schema", "> .tidemark.schema.json", "Renew the copy that init wrote."},
     {"completion", "bash", "In ~/.bashrc: source <(tidemark completion bash)"},
     {"completion", "zsh", "In ~/.zshrc, after compinit: source <(tidemark completion zsh)"},
     {"completion", "fish", "In config.fish: tidemark completion fish | source"},

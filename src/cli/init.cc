@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/console.h"
+#include "project/json_schema.h"
 #include "proposal/new_project.h"
 
 namespace tidemark::cli {
@@ -66,6 +67,11 @@ ExitStatus init(const Arguments& arguments) {
   if (proposal.star.facts.empty())
     complain("No table looks like a record of events, so no fact is proposed.");
   complain(fmt::format("Wrote {}. Next:\n{}", path, join(next_steps(proposal, arguments), "\n")));
+  return kDone;
+}
+
+ExitStatus schema(const Arguments& /*arguments*/) {
+  fmt::print("{}", json_schema());
   return kDone;
 }
 

@@ -5,5 +5,6 @@
 namespace tidemark::cli {
 
 ExitStatus init(const Arguments& arguments);
+ExitStatus schema(const Arguments& arguments);
 
 }  // namespace tidemark::cli

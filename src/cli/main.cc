@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/examples.h"
 #include "cli/init.h"
+#include "cli/surroundings.h"
 #include "files/places/bucket.h"
 #include "serve/errand.h"
 
@@ -60,6 +61,7 @@ class CommandLine {
         .add_option("NAME", arguments_.request.names)
         ->required();
     add_unattended_commands();
+    bare_command("schema", "Print the JSON Schema of the project file, for editors", schema);
     bare_command("completion", "Print a shell's script for the Tab key", completion)
         .add_option("SHELL", arguments_.subject)
         ->required()
@@ -190,6 +192,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
   watch_for_interrupts();
   int status = cli::kFailed;
   try {
+    cli::point_libraries_at_their_files();
     status = cli::CommandLine().execute(argc, argv);
   } catch (const Error& error) {
     status = cli::report(error);

@@ -44,11 +44,10 @@ Row header_of(const Names& columns) {
 
 }  // namespace
 
-std::string printable(std::string_view text, bool keep_lines) {
+std::string printable(std::string_view text) {
   std::string shown;
   for_each_character(text, [&](int character, std::string_view bytes) {
-    if ((character >= 0 && utf8proc_category(character) != UTF8PROC_CATEGORY_CC) ||
-        (keep_lines && character == '\n')) {
+    if (character >= 0 && utf8proc_category(character) != UTF8PROC_CATEGORY_CC) {
       shown += bytes;
     } else {
       const std::string quoted = fmt::format("{:?}", bytes);

@@ -27,6 +27,6 @@ class Printer {
 };
 
 /// `text` with control characters spelled out, so that data cannot steer a terminal.
-std::string printable(std::string_view text, bool keep_lines = false);
+std::string printable(std::string_view text);
 
 }  // namespace tidemark

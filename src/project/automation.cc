@@ -42,7 +42,7 @@ Duration read_length(const Yaml& entry, std::string_view key, Duration usual) {
 }
 
 WaitSpec read_wait(const Yaml& entry, const Project& project, const Job& job) {
-  entry.allow({"feed", "every", "until"});
+  entry.conform_to(Part::Wait);
   const Word name = entry.need("feed").word();
   const Step& feed = project.step(name);
   const auto* files = feed.as<FileFeedSpec>();
@@ -95,7 +95,7 @@ class AutomationReader {
   }
 
   void read_mail(const Yaml& entry) {
-    entry.allow({"url", "from", "ca_file"});
+    entry.conform_to(Part::Mail);
     MailSpec& mail = automation_.mail;
     if (const auto url = secret(entry.need("url"))) {
       if (!url->text.starts_with("smtp://") && !url->text.starts_with("smtps://"))
@@ -139,8 +139,7 @@ class AutomationReader {
   }
 
   Job read_job(const Yaml& entry) {
-    entry.allow({"run", "schedule", "timezone", "start", "end", "wait_for", "timeout", "retries",
-                 "retry_delay", "notify"});
+    entry.conform_to(Part::Job);
     require_own_name(entry.key());
     Job job{.name = entry.key().text, .zone = read_zone(entry, project_.zone)};
     for (const Word& name : entry.words("run")) job.steps.push_back(project_.step(name).name.text);

@@ -39,7 +39,7 @@ std::string read_capture_name(const Word& name) {
 SourceSpec read_source(const Yaml& entry, const Zone& zone, const std::filesystem::path& folder) {
   SourceSpec source{.name = entry.key(), .zone = zone};
   if (entry.is_mapping()) {
-    entry.allow({"url", "timezone", "known_hosts", "private_key", "ca_file", "capture_name"});
+    entry.conform_to(Part::Source);
     const auto path = [&](std::string_view key) {
       const auto word = entry.word(key);
       return word ? (folder / word->text).string() : "";
@@ -126,8 +126,7 @@ const Step& Project::step(const Word& name) const {
 
 Project parse_project(std::string_view text, const std::filesystem::path& folder) {
   const Yaml root = Yaml::parse(text);
-  root.allow({"warehouse", "publish", "timezone", "memory", "sources", "feeds", "tables",
-              "dimensions", "facts", "rollups", "exports", "jobs", "mail"});
+  root.conform_to(Part::Project);
   Project project{
       .folder = folder, .warehouse = read_warehouse(root, folder), .zone = read_zone(root, Zone{})};
   if (const auto file = root.word("publish")) project.publish = read_publish(*file, project);
@@ -160,7 +159,8 @@ std::string read_project_file(const std::filesystem::path& folder) {
   std::ifstream file(path, std::ios::binary);
   if (!file || !std::filesystem::is_regular_file(path)) {
     throw Error(Fault::Usage, fmt::format("cannot read {}", path.string()),
-                "Run tidemark in the project's folder, or name the folder with -C.");
+                "Run tidemark in the project's folder, or name the folder with -C. To begin a "
+                "project: tidemark init URL");
   }
   if (std::filesystem::file_size(path) > Yaml::kMaxBytes) {
     throw Error(Fault::Usage,

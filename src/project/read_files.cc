@@ -11,9 +11,7 @@ namespace {
 
 constexpr int kMostParts = 64;
 
-Names format_names() { return {"csv", "fixed", "jsonl", "parquet", "xml", "xlsx"}; }
-
-bool read_flag(const Word& word) { return word.among({"true", "yes", "false", "no"}, "value") < 2; }
+bool read_flag(const Word& word) { return choose(Choice::Flag, word) < 2; }
 
 std::int64_t read_count(const Word& word, std::int64_t least, std::int64_t most) {
   const auto count = parse_number(word.text);
@@ -37,9 +35,7 @@ Type read_type(const Word& word) {
   }
   constexpr std::array kKinds{Kind::Text,    Kind::BigInt, Kind::BigInt,    Kind::Double,
                               Kind::Boolean, Kind::Date,   Kind::Timestamp, Kind::TimestampTz};
-  return {.kind = kKinds.at(word.among({"text", "integer", "bigint", "double", "boolean", "date",
-                                        "timestamp", "timestamptz"},
-                                       "type"))};
+  return {.kind = kKinds.at(choose(Choice::Type, word))};
 }
 
 void read_position(const Word& word, FieldSpec& field) {
@@ -58,7 +54,7 @@ FieldSpec read_field(const Yaml& entry, bool fixed) {
   if (!entry.is_mapping()) {
     field.type = read_type(entry.word());
   } else {
-    entry.allow({"type", "format", "position"});
+    entry.conform_to(Part::Field);
     if (const auto type = entry.word("type")) field.type = read_type(*type);
     if (const auto position = entry.word("position")) read_position(*position, field);
     field.format = entry.word("format").value_or(Word{}).text;
@@ -100,7 +96,7 @@ FileLayout read_layout(const Yaml& entry) {
   FileLayout layout{.record = entry.word("record").value_or(Word{}).text,
                     .sheet = entry.word("sheet").value_or(Word{}).text};
   if (const auto format = entry.word("format")) {
-    layout.format = static_cast<FileFormat>(format->among(format_names(), "format"));
+    layout.format = static_cast<FileFormat>(choose(Choice::Format, *format));
   }
   const bool fixed = layout.format == FileFormat::Fixed;
   layout.header = entry.word("header").transform(read_flag).value_or(!fixed);
@@ -117,17 +113,16 @@ FileLayout read_layout(const Yaml& entry) {
     layout.delimiter = read_delimiter(*delimiter);
   if (const auto encoding = entry.word("encoding")) layout.encoding = read_encoding(*encoding);
   if (const auto mark = entry.word("decimal")) {
-    layout.decimal = mark->among({".", ","}, "decimal mark") == 0 ? '.' : ',';
+    layout.decimal = choose(Choice::DecimalMark, *mark) == 0 ? '.' : ',';
   }
   if (const Yaml* nulls = entry.find("null_if")) {
     for (const Yaml& text : nulls->items()) layout.null_if.push_back(text.verbatim().text);
   }
   if (const auto skip = entry.word("skip")) layout.skip = read_count(*skip, 0, 1'000'000);
   const auto missing = entry.word("missing_fields");
-  layout.keeps_short_rows =
-      missing && missing->among({"reject", "keep"}, "value of missing_fields") == 1;
+  layout.keeps_short_rows = missing && choose(Choice::MissingFields, *missing) == 1;
   const auto empty = entry.word("empty_rows");
-  layout.keeps_empty_rows = empty && empty->among({"skip", "keep"}, "value of empty_rows") == 1;
+  layout.keeps_empty_rows = empty && choose(Choice::EmptyRows, *empty) == 1;
   return layout;
 }
 
@@ -156,7 +151,7 @@ Step read_file_feed(const Yaml& entry) {
   const Names of_content{"format",  "header", "fields",         "delimiter", "encoding",  "decimal",
                          "null_if", "skip",   "missing_fields", "record",    "sheet",     "columns",
                          "exclude", "rename", "where",          "capture",   "empty_rows"};
-  entry.allow(Names{"files", "source", "settle", "reject_limit"} + of_content + rule_keys());
+  entry.conform_to(Part::FileFeed);
   FileFeedSpec feed{.source = entry.word("source"),
                     .patterns = entry.words("files"),
                     .layout = read_layout(entry),
@@ -170,7 +165,7 @@ Step read_file_feed(const Yaml& entry) {
   if (feed.patterns.empty())
     throw entry.key().error("`files` is empty", "Give a name or a pattern.");
   if (const auto capture = entry.word("capture")) {
-    feed.dumps = capture->among({"snapshot", "files"}, "capture method for files") == 0;
+    feed.dumps = choose(Choice::FileCapture, *capture) == 0;
   }
   feed.dated_by_name = feed.rules.changed_at && feed.rules.changed_at->text == "file_name";
   if (feed.dated_by_name) feed.rules.changed_at.reset();
@@ -182,7 +177,7 @@ Step read_push_feed(const Yaml& entry) {
   const Names of_content{"format",  "header",  "fields",  "delimiter",      "encoding",
                          "decimal", "null_if", "skip",    "missing_fields", "columns",
                          "exclude", "rename",  "capture", "where"};
-  entry.allow(Names{"reject_limit"} + of_content + rule_keys());
+  entry.conform_to(Part::PushFeed);
   FileFeedSpec feed{.layout = read_layout(entry),
                     .pushed = true,
                     .where = entry.word("where"),
@@ -198,7 +193,7 @@ Step read_push_feed(const Yaml& entry) {
 }
 
 Step read_export(const Yaml& entry) {
-  entry.allow({"from", "to", "source", "format", "parts", "changes_only"});
+  entry.conform_to(Part::Export);
   const Word to = entry.need("to").word();
   ExportSpec spec{
       .from = entry.need("from").word(), .source = entry.word("source"), .file = to.text};
@@ -212,7 +207,7 @@ Step read_export(const Yaml& entry) {
   const FileName name(spec.file);
   spec.format = name.format;
   if (const auto format = entry.word("format")) {
-    spec.format = static_cast<FileFormat>(format->among(format_names(), "format"));
+    spec.format = static_cast<FileFormat>(choose(Choice::Format, *format));
   }
   if (name.extension.empty() || spec.format == FileFormat::Fixed ||
       spec.format == FileFormat::Xlsx ||

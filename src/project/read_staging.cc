@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "project/capture_method.h"
@@ -9,10 +8,6 @@
 
 namespace tidemark {
 namespace {
-
-constexpr std::array kMethods{"snapshot", "watermark", "trigger", "log", "tracking"};
-
-Names watermark_keys() { return {"watermark", "lookback", "window", "lag"}; }
 
 WatermarkSpec read_watermark(const Yaml& entry) {
   WatermarkSpec spec{.column = entry.need("watermark").word(),
@@ -22,7 +17,7 @@ WatermarkSpec read_watermark(const Yaml& entry) {
     std::ignore = entry.duration("lookback");
   }
   if (const auto window = entry.word("window")) {
-    spec.window = window->among({"day", "hour"}, "window") == 0 ? Period::Day : Period::Hour;
+    spec.window = choose(Choice::Window, *window) == 0 ? Period::Day : Period::Hour;
   }
   return spec;
 }
@@ -48,8 +43,7 @@ Names split_path(std::string_view path) {
 
 void read_capture(const Yaml& entry, FeedSpec& feed) {
   if (const auto capture = entry.word("capture")) {
-    feed.capture =
-        static_cast<Capture>(capture->among(Names(std::from_range, kMethods), "capture method"));
+    feed.capture = static_cast<Capture>(choose(Choice::Capture, *capture));
     if (feed.is_recorded() && feed.table.empty()) {
       throw capture->error(
           fmt::format("`capture: {}` needs a table, and not a query", capture->text),
@@ -66,14 +60,14 @@ void read_capture(const Yaml& entry, FeedSpec& feed) {
   if (feed.capture == Capture::Watermark) feed.watermark = read_watermark(entry);
   // Under a trigger or a log these may stay, so that trying one costs a single word.
   if (feed.capture == Capture::Snapshot)
-    std::ranges::for_each(watermark_keys() + Names{"reconcile"}, refuse);
+    std::ranges::for_each(Names{"watermark", "lookback", "window", "lag", "reconcile"}, refuse);
   if (const auto reconcile = entry.word("reconcile"); !reconcile || reconcile->text != "never") {
     feed.reconcile = entry.duration("reconcile").value_or(std::chrono::days{7});
   }
 }
 
 LookupSpec read_lookup(const Yaml& entry) {
-  entry.allow({"from", "match", "take", "at", "missing"});
+  entry.conform_to(Part::Lookup);
   LookupSpec lookup{.from = entry.need("from").word(),
                     .match = entry.pairs("match"),
                     .take = entry.pairs("take"),
@@ -85,13 +79,12 @@ LookupSpec read_lookup(const Yaml& entry) {
   lookup.says_latest = lookup.at && lookup.at->text == "latest";
   if (lookup.says_latest) lookup.at.reset();
   const auto missing = entry.word("missing");
-  lookup.keeps_missing = missing && missing->among({"reject", "keep"}, "value of missing") == 1;
+  lookup.keeps_missing = missing && choose(Choice::Missing, *missing) == 1;
   return lookup;
 }
 
 Step read_sql_table(const Yaml& entry) {
-  entry.allow(Names{"sql", "inputs"} + rule_keys());
-  std::ignore = entry.need("inputs");
+  entry.conform_to(Part::SqlTable);
   return {.spec = SqlTableSpec{.sql = entry.need("sql").word(),
                                .inputs = entry.words("inputs"),
                                .rules = read_rules(entry)},
@@ -100,7 +93,10 @@ Step read_sql_table(const Yaml& entry) {
 
 }  // namespace
 
-std::string_view name_of(Capture method) { return kMethods.at(std::to_underlying(method)); }
+std::string_view name_of(Capture method) {
+  static const Names methods = words_of(Choice::Capture);
+  return methods.at(std::to_underlying(method));
+}
 
 void read_origin(const Yaml& entry, FeedSpec& feed) {
   const auto from = entry.word("from");
@@ -124,8 +120,6 @@ void read_origin(const Yaml& entry, FeedSpec& feed) {
   feed.table.assign(path.begin() + 1, path.end());
 }
 
-Names rule_keys() { return {"key", "changed_at", "deletes", "deleted_when", "personal"}; }
-
 ChangeRules read_rules(const Yaml& entry) {
   ChangeRules rules{.key = entry.words("key"),
                     .changed_at = entry.word("changed_at"),
@@ -136,8 +130,7 @@ ChangeRules read_rules(const Yaml& entry) {
     rules.dated_at_previous_run = true;
   }
   if (const auto deletes = entry.word("deletes")) {
-    rules.deletes =
-        static_cast<ChangeRules::Deletes>(deletes->among({"apply", "keep"}, "value of deletes"));
+    rules.deletes = static_cast<ChangeRules::Deletes>(choose(Choice::Deletes, *deletes));
   }
   return rules;
 }
@@ -156,9 +149,7 @@ RejectLimit read_reject_limit(const Yaml& entry) {
 Step read_feed(const Yaml& entry) {
   if (entry.find("files") != nullptr) return read_file_feed(entry);
   if (same_name(entry.word("capture").value_or(Word{}).text, "push")) return read_push_feed(entry);
-  entry.allow(Names{"from", "source", "query", "columns", "exclude", "where", "rename", "capture",
-                    "reconcile", "files"} +
-              rule_keys() + watermark_keys());
+  entry.conform_to(Part::Feed);
   FeedSpec feed{.where = entry.word("where").value_or(Word{}).text,
                 .columns = entry.words("columns"),
                 .exclude = entry.words("exclude"),
@@ -174,7 +165,7 @@ Step read_feed(const Yaml& entry) {
 
 Step read_table(const Yaml& entry) {
   if (entry.find("sql") != nullptr) return read_sql_table(entry);
-  entry.allow({"from", "lookups", "checks", "columns", "reject_limit", "sql"});
+  entry.conform_to(Part::Table);
   TableSpec table{.from = entry.need("from").word(),
                   .checks = entry.pairs("checks"),
                   .columns = entry.outputs("columns")};

@@ -23,9 +23,9 @@ WallTime read_day(const Word& word) {
 }
 
 Step read_calendar(const Yaml& entry) {
-  entry.allow({"calendar", "surrogate_key"});
+  entry.conform_to(Part::Calendar);
   const Yaml& range = entry.need("calendar");
-  range.allow({"from", "to"});
+  range.conform_to(Part::Days);
   CalendarSpec calendar{.surrogate_key = read_surrogate_key(entry),
                         .first = read_day(range.need("from").word()),
                         .last = read_day(range.need("to").word())};
@@ -39,8 +39,7 @@ Bookkeeping read_names(const Yaml& entry) {
   Bookkeeping names;
   const std::array fields{&names.valid_from, &names.valid_to,   &names.version,
                           &names.is_current, &names.is_deleted, &names.is_inferred};
-  Names defaults;
-  for (const std::string* field : fields) defaults.push_back(*field);
+  const Names defaults = mapping_of(Part::Bookkeeping).names();
   for (const auto& [name, value] : entry.pairs("names")) {
     *fields.at(name.among(defaults, "dimension column")) = value.text;
   }
@@ -48,8 +47,7 @@ Bookkeeping read_names(const Yaml& entry) {
 }
 
 ImportSpec read_import(const Yaml& entry) {
-  entry.allow(
-      {"from", "source", "query", "where", "rename", "effective", "expires", "surrogate_key"});
+  entry.conform_to(Part::Import);
   ImportSpec import{.table = {.where = entry.word("where").value_or(Word{}).text,
                               .rename = entry.pairs("rename")},
                     .effective = entry.need("effective").word(),
@@ -90,8 +88,7 @@ Role read_role(const Pair& entry) {
 
 Step read_dimension(const Yaml& entry) {
   if (entry.find("calendar") != nullptr) return read_calendar(entry);
-  entry.allow({"from", "surrogate_key", "key", "effective", "history", "overwrite", "fixed",
-               "previous", "current", "names", "calendar", "import"});
+  entry.conform_to(Part::Dimension);
   DimensionSpec dimension{.from = entry.need("from").word(),
                           .surrogate_key = read_surrogate_key(entry),
                           .key = entry.words("key"),
@@ -118,7 +115,7 @@ Step read_dimension(const Yaml& entry) {
 }
 
 Step read_fact(const Yaml& entry) {
-  entry.allow({"from", "time", "dimensions", "columns"});
+  entry.conform_to(Part::Fact);
   FactSpec fact{.from = entry.need("from").word(),
                 .time = entry.word("time"),
                 .columns = entry.outputs("columns")};
@@ -127,15 +124,11 @@ Step read_fact(const Yaml& entry) {
 }
 
 Step read_rollup(const Yaml& entry) {
-  entry.allow({"from", "time", "every", "by", "measures", "lag", "max_span"});
-  Names periods;
-  for (std::uint8_t i = 0; i <= std::to_underlying(Period::Year); ++i) {
-    periods.emplace_back(name_of(static_cast<Period>(i)));
-  }
+  entry.conform_to(Part::Rollup);
   RollupSpec rollup{
       .from = entry.need("from").word(),
       .time = entry.word("time"),
-      .every = static_cast<Period>(entry.need("every").word().among(periods, "period")),
+      .every = static_cast<Period>(choose(Choice::Period, entry.need("every").word())),
       .by = entry.outputs("by"),
       .measures = entry.pairs("measures"),
       .lag = entry.duration("lag"),

@@ -6,6 +6,9 @@
 
 namespace tidemark {
 
+using grammar::Choice;
+using grammar::Part;
+
 Step read_feed(const Yaml& entry);
 Step read_table(const Yaml& entry);
 Step read_dimension(const Yaml& entry);
@@ -22,7 +25,6 @@ std::shared_ptr<const Automation> read_automation(const Yaml& root, const Projec
 Zone read_zone(const Yaml& owner, const Zone& fallback);
 /// Reads `from`, or `source` and `query`.
 void read_origin(const Yaml& entry, FeedSpec& feed);
-Names rule_keys();
 ChangeRules read_rules(const Yaml& entry);
 RejectLimit read_reject_limit(const Yaml& entry);
 

@@ -165,7 +165,9 @@ const std::vector<Yaml>& Yaml::entries() const {
                      "Write `name: value` entries under it.");
 }
 
-void Yaml::allow(const Names& keys) const {
+void Yaml::conform_to(grammar::Part part) const {
+  const grammar::Mapping mapping = grammar::mapping_of(part);
+  const Names keys = mapping.names();
   for (const Yaml& entry : entries()) {
     const Word& key = entry.key_;
     if (std::ranges::contains(keys, key.text)) continue;
@@ -176,6 +178,11 @@ void Yaml::allow(const Names& keys) const {
                     entry.form_ == Form::Nothing && key.text.contains(')')
                         ? "Inside {…}, put quotes around a value that holds a comma."
                         : suggest(key.text, keys));
+  }
+  for (const grammar::Key& key : mapping.keys) {
+    if (!key.is_required || find(key.name) != nullptr) continue;
+    throw key_.error(fmt::format("{} has no '{}'", key_.text, key.name),
+                     fmt::format("Add `{}: …`. {}", key.name, key.meaning));
   }
 }
 

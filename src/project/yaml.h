@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "project/grammar.h"
 #include "project/project.h"
 
 namespace tidemark {
@@ -35,8 +36,8 @@ class Yaml {
   /// The entries of a mapping, in order.
   [[nodiscard]] const std::vector<Yaml>& entries() const;
 
-  /// Refuses any key but these.
-  void allow(const Names& keys) const;
+  /// Refuses a key that `part` does not have, and the lack of one that it requires.
+  void conform_to(grammar::Part part) const;
   [[nodiscard]] const Yaml* find(std::string_view key) const;
   [[nodiscard]] const Yaml& need(std::string_view key) const;
 

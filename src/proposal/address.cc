@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <fstream>
 
 #include "project/links.h"
 #include "project/yaml.h"
@@ -19,12 +20,27 @@ bool is_local(const SourceSpec& source) {
   return source.system == SourceSpec::System::Sqlite || source.system == SourceSpec::System::Folder;
 }
 
+/// A file that cannot be read, or is empty, is left for SQLite to judge.
+bool is_sqlite(const fs::path& path) {
+  constexpr std::string_view kMark = "SQLite format 3";
+  std::string start(kMark);
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == kMark;
+}
+
 std::string as_url(const std::string& given, const fs::path& folder) {
   if (given.contains(':') || given.contains("${")) return given;
   std::error_code ignored;
   const fs::path path = fs::exists(folder / given, ignored) ? folder / given : fs::path(given);
   if (fs::is_directory(path, ignored)) return "file:" + given;
-  return fs::exists(path, ignored) ? "sqlite:" + given : given;
+  if (!fs::exists(path, ignored)) {  // It is not repeated, since it may hold a password.
+    throw Error(Fault::Usage, "that is neither a URL nor a file or folder that exists",
+                "Check the path, or write postgresql://USER@HOST/DATABASE, "
+                "mysql://USER@HOST/DATABASE or odbc:DSN=NAME.");
+  }
+  if (is_sqlite(path)) return "sqlite:" + given;
+  throw Error(Fault::Usage, fmt::format("{} is no SQLite database", given),
+              "For data files, name the folder that holds them.");
 }
 
 bool is_variable(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "project/json_schema.h"
 #include "proposal/project_text.h"
 #include "proposal/survey/database.h"
 #include "proposal/survey/folder.h"
@@ -34,6 +35,15 @@ void write_new(const fs::path& path, std::string_view text) {
               "Name another folder with -C.");
 }
 
+/// The schema's name has a leading dot, so that no feed's pattern takes it for data.
+void write_project(const fs::path& path, std::string_view text) {
+  constexpr std::string_view kSchemaFile = ".tidemark.schema.json";
+  write_new(path, fmt::format("# yaml-language-server: $schema=./{}\n{}", kSchemaFile, text));
+  std::error_code ignored;
+  fs::remove(path.parent_path() / kSchemaFile, ignored);
+  write_new(path.parent_path() / kSchemaFile, json_schema());
+}
+
 Schema survey(const SourceSpec& source, Progress& progress) {
   Schema schema = source.holds_files() ? survey_folder(*open_place(source), progress)
                                        : survey_database(*connect(source), source.name, progress);
@@ -58,10 +68,10 @@ Proposal propose_project(const std::string& url, const fs::path& folder, Progres
                 fmt::format("nothing there can be loaded; {} is {}", first.name, first.use),
                 "Mend that, or begin with `tidemark init` alone.");
   }
-  write_new(path, project_text(star, address));
+  write_project(path, project_text(star, address));
   return {.star = std::move(star), .missing_variable = address.missing_variable};
 }
 
-void start_project(const fs::path& folder) { write_new(vacant_path(folder), starter_text()); }
+void start_project(const fs::path& folder) { write_project(vacant_path(folder), starter_text()); }
 
 }  // namespace tidemark::proposal

@@ -6,6 +6,7 @@ from typing import Any
 import yaml  # type: ignore[import-untyped]
 
 from tests.harness.project import Project
+from tests.harness.schema import objections
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Proposal:
 def propose(project: Project, url: str = "${SOURCE_URL}") -> Proposal:
     result = project.command("init", url, "--format", "json").expect(0)
     uses = {row["table"]: row["becomes"] for row in result.rows()}
-    return Proposal((project.folder / "tidemark.yml").read_text(), result.stderr, uses)
+    text = (project.folder / "tidemark.yml").read_text()
+    assert objections(text) == []
+    return Proposal(text, result.stderr, uses)
 
 
 def propose_and_run(project: Project, url: str = "${SOURCE_URL}") -> Proposal:

@@ -1,12 +1,15 @@
 """init and then run, with no edit between them, on public data sets."""
 
+import csv
+import os
 import re
+from pathlib import Path
 
 from tests.datasets.folders import data_set, load_pagila
 from tests.datasets.test_pagila import CATEGORIES, MONTHS
 from tests.harness.cells import on_kinds
 from tests.harness.project import Project
-from tests.harness.sources import PostgresSource, Source
+from tests.harness.sources import PostgresSource, Source, SqliteSource
 from tests.init.proposals import propose_and_run
 
 
@@ -45,7 +48,28 @@ def test_chinook(project: Project, source: Source) -> None:
     proposal = propose_and_run(project)
     assert set(proposal["facts"]) == {"invoice_fact", "invoice_line_fact"}
     assert set(proposal["dimensions"]) == {"customer_dim", "track_dim", "date_dim"}
+    assert_totals_of_chinook(project)
 
+
+def test_chinook_as_a_folder_of_csv_files(
+    project: Project, sqlite: SqliteSource, tmp_path: Path
+) -> None:
+    load_chinook(sqlite)
+    folder = tmp_path / "exports"
+    folder.mkdir()
+    for (table,) in sqlite.query("SELECT name FROM sqlite_master WHERE type = 'table'"):
+        header = [
+            name for (name,) in sqlite.query(f"SELECT name FROM pragma_table_info('{table}')")
+        ]
+        path = folder / f"{table}.csv"
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([header, *sqlite.query(f"SELECT * FROM {table}")])
+        os.utime(path, (0, 0))  # Spares the wait for it to settle.
+    propose_and_run(project, str(folder))
+    assert_totals_of_chinook(project)
+
+
+def assert_totals_of_chinook(project: Project) -> None:
     lines = project.tuples("SELECT count(*), sum(amount)::text FROM invoice_line_fact")
     assert lines == [(2240, "2328.60")]
     assert project.value("SELECT sum(total)::text FROM invoice_by_month") == "2328.60"

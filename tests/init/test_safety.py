@@ -118,6 +118,13 @@ def test_a_path_from_here_works_in_a_new_folder(
     assert Project(tmp_path / "new/star").run()["customer"] == (1, 0, 0)
 
 
+def test_a_mistaken_start_says_what_to_do(project: Project) -> None:
+    project.command("run").expect(2, "tidemark init URL")
+    project.command("init", "shpo.db").expect(2, "Check the path")
+    (project.folder / "sales.csv").write_text("id\n1\n")
+    project.command("init", "sales.csv").expect(2, "name the folder")
+
+
 def test_the_starter_runs_on_the_tables_that_it_names(
     project: Project, sqlite: SqliteSource
 ) -> None:
