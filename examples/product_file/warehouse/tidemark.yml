@@ -24,3 +24,9 @@ tables:
 
 exports:
   tgt_product: {from: stg_product, to: out/tgt_product.parquet, parts: 2}
+
+# Under `tidemark serve`: each Tuesday from 04:00, as soon as the week's file is there.
+jobs:
+  weekly_products:
+    schedule: FREQ=WEEKLY;BYDAY=TUE;BYHOUR=4
+    wait_for: {feed: product_file, every: 5m, until: "08:00"}
