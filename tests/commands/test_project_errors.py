@@ -82,7 +82,7 @@ AGAINST_THE_SOURCE: dict[str, Mistake] = {
     "group": ("customer_dim.city", "customer_dim.ctiy", ["ctiy", "city"]),
     "measure": ("sum(amount)", "summ(amount)", ["summ"]),
     "aggregate in a fact": ("[amount]", "{all: sum(amount)}", ["each row", "`measures`"]),
-    "rows in a fact": ("[amount]", "{part: 'unnest([1, 2])'}", ["each row"]),
+    "rows in a fact": ("[amount]", "{part: 'unnest(ARRAY[1, 2])'}", ["each row"]),
     "aggregate in a check": ("amount > 0", "max(amount) > 0", ["each row"]),
     "aggregate as a group": ("[customer_dim.city]", "{top: max(amount)}", ["each row"]),
     "chance in a check": ("amount > 0", "amount > random()", ["its row alone", "`sql`"]),
