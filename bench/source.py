@@ -20,9 +20,9 @@ def psql(url: str, *arguments: str) -> list[str]:
     return [program("psql"), "--no-psqlrc", "--set=ON_ERROR_STOP=1", *arguments, url]
 
 
-def execute(url: str, sql: str) -> list[Row]:
+def execute(url: str, sql: str, options: str = "") -> list[Row]:
     # Rows are stamped with zoneless times, which the projects read as UTC.
-    with psycopg.connect(url, autocommit=True, options="-c timezone=UTC") as connection:
+    with psycopg.connect(url, autocommit=True, options=f"-c timezone=UTC {options}") as connection:
         cursor = connection.execute(sql)
         return cursor.fetchall() if cursor.description else []
 

@@ -39,7 +39,8 @@ class PostgresDatabase:
         os.sync()
 
     def query(self, sql: str) -> list[Row]:
-        return execute(self.location, sql)
+        # The planner takes a join on two related columns to give one row, and would loop for hours.
+        return execute(self.location, sql, "-c enable_nestloop=off")
 
 
 type Warehouse = DuckdbFile | PostgresDatabase

@@ -13,7 +13,7 @@ from sqlmesh.core.config.connection import DuckDBAttachOptions  # type: ignore[i
 
 
 def main(day: int) -> None:
-    now = datetime.now(UTC)
+    now = datetime.now(UTC) + timedelta(days=day)
     shop = DuckDBAttachOptions(type="postgres", path=os.environ["SHOP_URL"], read_only=True)
     catalogs = {"warehouse": os.environ["WAREHOUSE"], "shop": shop}
     connection = config.DuckDBConnectionConfig(catalogs=catalogs)
@@ -32,7 +32,7 @@ def main(day: int) -> None:
 
     if day == 0:
         context.plan(auto_apply=True, no_prompts=True, skip_tests=True, skip_linter=True)
-    elif not context.run(execution_time=now + timedelta(days=day), skip_janitor=True).is_success:
+    elif not context.run(end=now, execution_time=now, skip_janitor=True).is_success:
         sys.exit("the run failed, or found nothing due")
 
 
