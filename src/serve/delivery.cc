@@ -7,6 +7,7 @@
 
 #include <memory>
 
+#include "base/authorities.h"
 #include "serve/json.h"
 #include "serve/web/addresses.h"
 
@@ -49,6 +50,7 @@ class Transfer {
   Transfer(const std::string& url, std::stop_token stop) : stop_(std::move(stop)) {
     set(CURLOPT_URL, url.c_str());
     set(CURLOPT_NOSIGNAL, 1L);
+    if (const std::string file = authorities(); !file.empty()) set(CURLOPT_CAINFO, file.c_str());
     set(CURLOPT_TIMEOUT, 30L);
     set(
         CURLOPT_WRITEFUNCTION, +[](char* /*data*/, std::size_t /*one*/, std::size_t size,

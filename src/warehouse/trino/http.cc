@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/authorities.h"
 #include "base/interrupt.h"
 
 namespace tidemark::trino {
@@ -55,7 +56,8 @@ Http::Http(const Address& address, const Zone& zone, const std::string& source)
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &answer_);
-  if (!address.ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, address.ca_file.c_str());
+  if (const std::string file = authorities(address.ca_file); !file.empty())
+    curl_easy_setopt(curl, CURLOPT_CAINFO, file.c_str());
   if (!address.token.empty()) {
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, address.token.c_str());
