@@ -195,8 +195,8 @@ Mapping feed() {
        "or `push`."},
       {"watermark", text(), "The column that rises, a time or a number."},
       {"lookback", either(duration(), count()),
-       "How much before the mark is read again, where open transactions cannot be seen. Default: "
-       "`1h`, or 10000 for a number."},
+       "How much before the mark is read again. Default: `1h`, or 10000 for a number; on PostgreSQL "
+       "usually none."},
       {"window", one_of(Choice::Window),
        "Reads a `day` or an `hour` of the watermark at a time, and commits each."},
       {"lag", duration(), "Reads only rows older than this, and only whole windows."},

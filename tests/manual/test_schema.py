@@ -59,7 +59,10 @@ def projects_in_python() -> Iterator[tuple[Path, str]]:
 
 def random_projects() -> Iterator[tuple[int, str]]:
     for seed in range(30):
-        yield seed, yaml.safe_dump(RandomProject(Clock(Random(seed)), None).document())
+        yield (
+            seed,
+            yaml.safe_dump(RandomProject(Clock(Random(seed)), None, Random(seed)).document()),
+        )
 
 
 type Finder = Callable[[], Iterator[tuple[object, str]]]
