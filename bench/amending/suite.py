@@ -23,12 +23,13 @@ OLD_DIMENSION = """
            CASE earlier WHEN 1 THEN 'Old Road' ELSE customer_street_address END
              AS customer_street_address, customer_zip_code, customer_city, customer_state,
            updated_at - earlier * interval '1 year' AS since
-    FROM customer JOIN generate_series(0, 1) AS earlier ON earlier = 0 OR customer_number % 10 = 0"""
+    FROM customer JOIN generate_series(0, 1) AS earlier
+      ON earlier = 0 OR customer_number % 10 = 0"""
 _VERSIONS = "SELECT count(*), sum({0}::bigint * (customer_number % 97)) FROM {1}"
 OLD_VERSIONS = totals.Totals(
     "the imported versions",
     _VERSIONS.format("old_sk", f"({OLD_DIMENSION}) AS old"),
-    _VERSIONS.format("customer_sk", "customer_dim WHERE customer_sk > 0"),
+    _VERSIONS.format("customer_sk", "customer_dim WHERE customer_sk > 0 AND NOT is_inferred"),
 )
 
 

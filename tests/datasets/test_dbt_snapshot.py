@@ -26,7 +26,7 @@ PROJECT = """
         history: [email, address_id]
         import: {from: shop.customer_history, effective: dbt_valid_from, expires: dbt_valid_to}
 """
-STRATEGIES = {
+STRATEGIES: dict[str, dict[str, object]] = {
     "timestamp": {"updated_at": "last_update"},
     "check": {"check_cols": ["email", "address_id"]},
 }
@@ -58,7 +58,7 @@ class Dbt:
 
     def snapshot(self) -> None:
         quiet = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
-        command = [self.program, "snapshot", "--no-version-check", "--profiles-dir=."]
+        command = [str(self.program), "snapshot", "--no-version-check", "--profiles-dir=."]
         subprocess.run(command, cwd=self.folder, env=os.environ | quiet, check=True)
 
 

@@ -56,7 +56,7 @@ def play_amending_sweep(
             return
         run = replace(round_, command=Command("run", round_.command.now, allow_deletes=True))
         amendments: list[Amendment | None] = [draw_forget(history), draw_undo(history)]
-        for amendment in filter(None, amendments):
+        for amendment in [each for each in amendments if each]:
             for probe in attempts(history):
                 was_killed = amend(history, amendment, Kill(probe=probe))
                 history.judge(run, history.run(run.command))

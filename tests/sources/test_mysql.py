@@ -407,12 +407,14 @@ def test_a_table_is_swapped_for_a_copy(
         UPDATE item_old SET price = 99;
         UPDATE item SET price = 7 WHERE id = 1;
     """)
-    if capture.method == "trigger":
-        project.command("run").expect(1, "setup")
-        capture.set_up()
-    project.run()
+    by_trigger = capture.method == "trigger"
+    project.command("run").expect(0, *["`tidemark setup` is run again"] * by_trigger)
     capture.assert_in_step("item")
+    # Until that setup, nothing tells the old table's writes from those before the swap.
+    assert (99 in prices(capture)) == by_trigger
+
+    capture.set_up()
     source.native("UPDATE item_old SET price = 98; UPDATE item SET price = 8 WHERE id = 1")
     project.run()
     capture.assert_in_step("item")
-    assert set(prices(capture)) <= {1, 5, 6, 7, 8}
+    assert prices(capture)[-2:] == [7, 8]
