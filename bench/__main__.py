@@ -16,15 +16,9 @@ from bench.loads import suite as loads
 from bench.peers import suite as peers
 from bench.process import BenchError
 from bench.server import fresh_shop
-from bench.suite import Bench, Suite
-from bench.warehouses import report as warehouses
+from bench.suite import Bench
+from bench.warehouses import suite as warehouses
 from bench.wide import suite as wide
-
-
-def run_warehouses(bench: Bench, names: list[str]) -> None:
-    for name in names:
-        warehouses.run(name, bench.binary, bench.folder, bench.sizes, bench.repeat)
-
 
 SUITES = (
     loads.SUITE,
@@ -32,7 +26,7 @@ SUITES = (
     growth.SUITE,
     wide.SUITE,
     amending.SUITE,
-    Suite("warehouses", "other warehouses", warehouses.CASES, run_warehouses, warehouses.CASES),
+    warehouses.SUITE,
     files.SUITE,
     capture.SUITE,
 )
