@@ -165,14 +165,11 @@ void CopyEncoder::encode(const Batch& batch,
   Output out;
   for (std::int64_t row = 0; row < batch->num_rows(); ++row) {
     out.put(static_cast<std::int16_t>(row_.size()));
-    for (const Part& part : row_) {
-      const std::size_t* index = std::get_if<std::size_t>(&part);
-      if (index == nullptr) {
-        out.put(std::get<std::string>(part));
-      } else if (const Column& column = columns_[*index]; column.type.list) {
-        put_field<put_array>(out, *arrays[*index], row, column);
+    for (const std::size_t index : row_) {
+      if (const Column& column = columns_[index]; column.type.list) {
+        put_field<put_array>(out, *arrays[index], row, column);
       } else {
-        put_field<put_scalar>(out, *arrays[*index], row, column);
+        put_field<put_scalar>(out, *arrays[index], row, column);
       }
     }
     if (out.size() >= kPieceBytes) send(out.take());

@@ -2,9 +2,7 @@
 
 #include <cstddef>
 #include <functional>
-#include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "rows/row_stream.h"
@@ -15,13 +13,11 @@ namespace tidemark::postgres {
 /// nothing of connections.
 class CopyEncoder {
  public:
-  /// The number of a column, or the bytes of a field that all rows share, its length included.
-  using Part = std::variant<std::size_t, std::string>;
-
   static constexpr std::string_view kHeader{"PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19};
   static constexpr std::string_view kTrailer = "\377\377";
 
-  CopyEncoder(Columns columns, std::vector<Part> row)
+  /// `row` has the numbers of the columns that are sent.
+  CopyEncoder(Columns columns, std::vector<std::size_t> row)
       : columns_(std::move(columns)), row_(std::move(row)) {}
 
   /// Gives the rows to `send`, in pieces that end where rows end. A value that PostgreSQL's type
@@ -30,7 +26,7 @@ class CopyEncoder {
 
  private:
   Columns columns_;
-  std::vector<Part> row_;
+  std::vector<std::size_t> row_;
 };
 
 }  // namespace tidemark::postgres

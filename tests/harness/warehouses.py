@@ -239,7 +239,7 @@ def _postgres() -> PostgresServer:
 
 @cache
 def _trino() -> TrinoServer:
-    """With the URL of `./dev trino` in TIDEMARK_TEST_TRINO, the tests use that, and empty it."""
+    """With the URL of `./dev trino` in TIDEMARK_TEST_TRINO, the tests use and empty that."""
     if url := os.environ.get("TIDEMARK_TEST_TRINO"):
         server = TrinoServer.running_at(url)
         server.drop_schemas()

@@ -156,6 +156,29 @@ def test_an_increment_scans_no_large_table(
     assert 0 < rows_scanned() - before < 2000
 
 
+def test_a_stamped_first_load_is_written_once(
+    project: Project, postgres: PostgresSource, reader: Connection
+) -> None:
+    postgres.execute("""
+        CREATE TABLE item (id integer PRIMARY KEY, at timestamp);
+        INSERT INTO item VALUES (1, '2024-10-27 01:30'), (2, '2024-10-27 02:30'), (3, NULL),
+          (4, '2024-03-31 02:30'), (5, '2024-07-01'), (6, 'infinity'), (7, '-infinity');
+    """)
+    project.write("""
+        timezone: Europe/Berlin
+        sources: {shop: "${SOURCE_URL}"}
+        feeds: {item: {from: shop.item, changed_at: at}}
+    """)
+    # A second write would go through a temporary table.
+    reader.execute(
+        f"REVOKE TEMPORARY ON DATABASE {reader.info.dbname} FROM PUBLIC, tidemark".encode()
+    )
+    project.run("--now", "2025-01-01")
+    in_sql = "greatest(least(at AT TIME ZONE 'Europe/Berlin', '2024-12-31 23:00Z'), '1900-01-01Z')"
+    assert rows(reader, f"SELECT count(*) FROM changes.item WHERE _at = {in_sql}") == [(7,)]
+    assert rows(reader, "SELECT * FROM pg_attrdef") == []
+
+
 def test_a_plain_copy_gets_its_indexes_with_its_first_change(
     project: Project, sqlite: SqliteSource, reader: Connection
 ) -> None:

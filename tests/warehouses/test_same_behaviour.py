@@ -59,7 +59,8 @@ def test_script(name: str, project: Project, postgres: PostgresSource) -> None:
 
 @on_servers
 @pytest.mark.parametrize(
-    ("name", "method"), [("snapshot/composite_key", "trigger"), ("keyless/twins", "log")]
+    ("name", "method"),
+    [("snapshot/composite_key", "trigger"), ("snapshot/inserts_updates_and_deletes", "log")],
 )
 def test_recorded(name: str, method: str, project: Project, postgres: PostgresSource) -> None:
     RecordingRunner(project, postgres, method).run(SCRIPTS[name])

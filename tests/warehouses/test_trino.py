@@ -115,7 +115,7 @@ def test_small_files_and_old_values_go(project: Project, store: TrinoStore) -> N
     assert sorted(names_in_files()) == [[("a",)], [("b",)]]
     project.command("forget", "item", "1", "--yes").expect(0)
     assert names_in_files() == [[(None,), ("b",)]]
-    assert project.value('SELECT count(*) FROM _tidemark."item__changes$snapshots"') == 1
+    assert len(store.server.query('SELECT 1 FROM _tidemark."item__changes$snapshots"')[1]) == 1
     assert project.value("SELECT count(*) FROM staging.item") == 2
 
 

@@ -7,18 +7,16 @@
 
 #include <algorithm>
 #include <exception>
+#include <ranges>
 
 #include "postgres/copy_encoder.h"
 #include "postgres/copy_stream.h"
 #include "postgres/types.h"
 #include "rows/batch_builder.h"
-#include "rows/bytes.h"
 #include "sql/sql.h"
 
 namespace tidemark::postgres {
 namespace {
-
-using Parts = std::vector<CopyEncoder::Part>;
 
 bool is_free_numeric(const Type& type) {
   return type.other.starts_with("numeric") && !type.other.ends_with("[]");
@@ -68,55 +66,43 @@ Stream read_text(Session& session, const std::string& statement, Columns columns
   return replayed(std::move(columns), {builder.finish()});
 }
 
-/// The fields of `values`, as the server would send them for columns of those types.
-Names fields_of(Session& session, const Names& values, const Columns& columns) {
-  Names typed;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    typed.push_back(fmt::format("CAST({} AS {})", values[i], type_name(columns[i].type)));
-  }
-  Connection& connection = session.connection();
-  connection.start_copy("SELECT " + join(typed));
-  std::string data;
-  for (std::string_view piece; !(piece = connection.next_copy_data()).empty();) data += piece;
-  BigEndian in(data);
-  in.take(CopyEncoder::kHeader.size());
-  Names fields(in.read<std::uint16_t>());
-  for (std::string& field : fields) {
-    field = in.take(4 + std::max(BigEndian(in).read<std::int32_t>(), 0));
-  }
-  return fields;
-}
+/// How COPY fills the columns of a table.
+struct Filling {
+  Names sent;
+  std::vector<std::size_t> sources;  ///< For each of those, the number of an arriving column.
+  Names constant;
+  Names defaults;  ///< For each of those, the clause that makes its value the default.
+};
 
-/// A row of the `target` in parts, if each of `values` is a constant or a column as it arrives.
-std::optional<Parts> parts_of(Session& session, const Names& values, const Columns& arriving,
-                              const Columns& target) {
-  Parts parts;
-  Names constants;
-  for (const std::string& value : values) {
+/// Nothing unless each of `values` is a constant or a column as it arrives.
+std::optional<Filling> filling_of(const Names& values, const Columns& arriving,
+                                  const Columns& target) {
+  Filling filling;
+  for (const auto& [value, column] : std::views::zip(values, target)) {
     const sql::Tokens tokens(value);
     const auto used = std::ranges::find_if(
-        arriving, [&](const Column& column) { return tokens.refers_to(column.name); });
-    constants.push_back(used == arriving.end() ? value : "NULL");
+        arriving, [&](const Column& each) { return tokens.refers_to(each.name); });
+    if (tokens.has("SELECT")) return std::nullopt;
     if (used == arriving.end()) {
-      parts.emplace_back(std::string());
-    } else if (tokens.size() == 1 && used->type == target[parts.size()].type) {
-      parts.emplace_back(static_cast<std::size_t>(used - arriving.begin()));
+      filling.constant.push_back(column.name);
+      filling.defaults.push_back(
+          fmt::format("ALTER {} SET DEFAULT ({})", sql::quote(column.name), value));
+    } else if (tokens.size() == 1 && used->type == column.type) {
+      filling.sent.push_back(column.name);
+      filling.sources.push_back(used - arriving.begin());
     } else {
       return std::nullopt;
     }
   }
-  for (std::size_t i = 0; const std::string& field : fields_of(session, constants, target)) {
-    if (auto* constant = std::get_if<std::string>(&parts[i++])) *constant = field;
-  }
-  return parts;
+  return filling;
 }
 
 /// A stream that throws only ends the COPY, since an error would abort the transaction.
-std::int64_t copy_in(Session& session, const std::string& into, RowStream& rows, Parts parts,
-                     bool is_new, std::exception_ptr& failure) {
+std::int64_t copy_in(Session& session, const std::string& into, RowStream& rows,
+                     std::vector<std::size_t> sent, bool is_new, std::exception_ptr& failure) {
   Connection& connection = session.connection();
   session.execute(fmt::format("COPY {} FROM STDIN (FORMAT binary, FREEZE {})", into, is_new));
-  const CopyEncoder encoder(rows.columns(), std::move(parts));
+  const CopyEncoder encoder(rows.columns(), std::move(sent));
   const auto send = [&](std::string_view data) { connection.put_copy_data(data); };
   try {
     send(CopyEncoder::kHeader);
@@ -173,19 +159,27 @@ std::int64_t write_rows(Session& session, const Statement& insert, const std::st
   const Columns target = session.describe(
       fmt::format("SELECT {} FROM {}", insert.columns.empty() ? "*" : sql::list(insert.columns),
                   insert.target.sql()));
-  const std::string into = fmt::format("{} ({})", insert.target.sql(), sql::list(names_of(target)));
+  const std::string table = insert.target.sql();
   const Names as_they_are = sql::items_of(sql::list(names_of(arriving)));
+  const auto filling =
+      filling_of(values == "*" ? as_they_are : sql::items_of(values), arriving, target);
 
   std::exception_ptr failure;
   std::int64_t count = 0;
-  if (auto parts = parts_of(session, values == "*" ? as_they_are : sql::items_of(values), arriving,
-                            target)) {
-    count = copy_in(session, into, rows, std::move(*parts), is_new, failure);
+  // A default costs the server less than a field, but to set one locks the table's readers out.
+  if (filling && (is_new || filling->constant.empty())) {
+    const auto alter = [&](const std::string& changes) {
+      if (!changes.empty()) session.execute(fmt::format("ALTER TABLE {} {}", table, changes));
+    };
+    alter(join(filling->defaults));
+    count = copy_in(session, fmt::format("{} ({})", table, sql::list(filling->sent)), rows,
+                    filling->sources, is_new, failure);
+    alter(sql::list(filling->constant, "ALTER {0} DROP DEFAULT"));
   } else {
     // COPY computes nothing, so the rows make a stop.
     const std::string stop = sql::quote("tidemark:incoming");
     Names definitions;
-    Parts all;
+    std::vector<std::size_t> all;
     for (const Column& column : arriving) {
       definitions.push_back(sql::quote(column.name) + " " + type_name(column.type));
       all.emplace_back(all.size());
@@ -193,7 +187,8 @@ std::int64_t write_rows(Session& session, const Statement& insert, const std::st
     session.execute(fmt::format("CREATE TEMPORARY TABLE {} ({})", stop, join(definitions)));
     count = copy_in(session, stop, rows, std::move(all), true, failure);
     if (!failure)
-      session.execute(fmt::format("INSERT INTO {} SELECT {} FROM {}", into, values, stop));
+      session.execute(fmt::format("INSERT INTO {} ({}) SELECT {} FROM {}", table,
+                                  sql::list(names_of(target)), values, stop));
     session.execute("DROP TABLE " + stop);
   }
   if (failure) std::rethrow_exception(failure);

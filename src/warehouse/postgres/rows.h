@@ -16,7 +16,7 @@ Stream read_rows(Session& session, const std::string& select);
 Stream read_table(Session& session, const std::string& rows, Columns columns);
 
 /// Warehouse::ingest(), into the target and columns of `insert`. `is_new` says that this
-/// transaction created the table, and may spare the server a later pass over it.
+/// transaction created the table, so that nobody reads it yet.
 std::int64_t write_rows(Session& session, const Statement& insert, const std::string& values,
                         RowStream& rows, bool is_new);
 
