@@ -19,8 +19,7 @@ from tests.scripts.runner import Runner
 from tests.scripts.test_scripts import SCRIPTS, applies
 from tests.warehouses.samples import on_postgres, on_servers
 
-# A statement takes Trino a good part of a second, so it plays only these. PostgreSQL plays them in
-# every test run, and the rest with the slow tests.
+# PostgreSQL plays these in every test run, and the rest with the slow tests.
 SELECTION = [
     "amending/forget_a_person",
     "amending/undo_a_wrong_update",
@@ -42,10 +41,23 @@ SELECTION = [
     "tables/sql",
 ]
 
+# A script takes Trino half a minute. These have SQL that its other tests do not reach.
+ON_TRINO = [
+    "amending/undo_returns_the_keys",
+    "dimensions/calendar",
+    "keyless/twins",
+    "names/quotes_spaces_and_reserved_words",
+    "rollups/clock_change",
+    "stops/duplicate_key",
+    "tables/expression_fails_on_a_row",
+    "tables/sql",
+]
+
 
 def cases() -> Iterator[object]:
     for name in SELECTION:
         yield pytest.param(name, "postgres")
+    for name in ON_TRINO:
         yield pytest.param(name, "trino", marks=pytest.mark.slow)
     for name, script in SCRIPTS.items():
         if name not in SELECTION and applies(script, "postgres"):
