@@ -47,6 +47,7 @@ def main(table: str, method: str) -> None:
         # With the key as merge key, a row that is absent from a load is not retired.
         cursor = dlt.sources.incremental("updated_at", range_start="open")
         rows.apply_hints(incremental=cursor, merge_key=key)
+        rows.add_filter(len)  # an empty Parquet file makes dlt's PostgreSQL loader fail
 
     is_server = warehouse.startswith("postgresql:")
     destination = (dlt.destinations.postgres if is_server else dlt.destinations.duckdb)(warehouse)
