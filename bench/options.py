@@ -29,7 +29,7 @@ def positive(text: str) -> int:
 def _listing(suite: Suite) -> str:
     if any(suite.cases.values()):
         cases = "\n".join(
-            f"  {'*' if name in suite.usual else ' '} {name:<18}{summary}"
+            f"  {'*' if name in suite.usual else ' '} {name:<20}{summary}"
             for name, summary in suite.cases.items()
         )
     else:

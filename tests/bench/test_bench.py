@@ -13,6 +13,8 @@ from bench.wide.shapes import SHAPES
 from tests.bench.running import bench, first_cells, rows
 from tests.harness.project import PROGRAM
 
+ON_TIME = "order_number <= 10070 OR order_date = entry_date"
+
 
 def test_every_load_reports_a_row(tmp_path: Path) -> None:
     output = bench(tmp_path, "loads")
@@ -41,6 +43,7 @@ def test_growth_is_reported(tmp_path: Path) -> None:
     ("case", "right", "wrong", "complaint"),
     [
         ("copy", "deletes: keep", "deletes: keep, where: order_number > 1", "the source has"),
+        ("peers-pg-star", "deletes: keep}", f"deletes: keep, where: {ON_TIME}}}", "misses late"),
         ("plain", r"history: \[number, city", "overwrite: [number, city", "versions: the source"),
         (
             "peers-pg-dimension",
@@ -61,7 +64,8 @@ def test_a_wrong_result_is_caught(
     """)
     stand_in.chmod(0o755)
     variables = {"TIDEMARK_BUILD": str(tmp_path)}
-    assert complaint in bench(tmp_path, case, "--against=sql", status=1, variables=variables)
+    options = ["--against=sql", "--orders=10070"]  # the next order is a late one
+    assert complaint in bench(tmp_path, case, *options, status=1, variables=variables)
 
 
 def test_the_peak_of_memory_adds_up_children_that_run_together() -> None:
@@ -79,7 +83,7 @@ def test_every_peer_gives_the_result_that_it_is_known_for(tmp_path: Path) -> Non
 
 @pytest.mark.slow
 def test_every_wide_case_reports_a_row(tmp_path: Path) -> None:
-    names = set(first_cells(bench(tmp_path, "wide", "--customers=400")))
+    names = set(first_cells(bench(tmp_path, "wide")))
     assert {*SHAPES, "plan", "verify", "rebuild", "status", "`/`", "`/metrics`"} < names
 
 
