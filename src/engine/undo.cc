@@ -83,6 +83,7 @@ class Undo {
   /// A left-over step too, or it would bring the undone changes along if its entry came back.
   [[nodiscard]] std::vector<const Step*> rewound() const {
     std::vector<const Step*> steps;
+    steps.reserve(project_.steps.size() + left_over_.size());
     for (const Step& step : project_.steps) steps.push_back(&step);
     for (const Step& step : left_over_) steps.push_back(&step);
     std::erase_if(steps, [&](const Step* step) { return !holds_rows(*step); });
