@@ -1,5 +1,6 @@
 """What is peculiar to MySQL and MariaDB."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -399,6 +400,7 @@ def test_a_table_is_swapped_for_a_copy(
     """As the tools for changing a schema online do it. Triggers stay with the old table."""
     source.execute(ITEMS)
     capture.start(item="")
+    time.sleep(1)  # Tables are told apart by the second in which they were made.
     source.native("""
         UPDATE item SET price = 5 WHERE id = 1;
         CREATE TABLE item_new LIKE item;
