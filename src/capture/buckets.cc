@@ -45,14 +45,21 @@ std::string Buckets::number(const sql::Digests& digests) const {
   return digests.remainder(sql::row_hash(digests, key_), count_);
 }
 
-std::string Buckets::count_by_index(const std::string& rows) const {
+Names Buckets::count_by_index(const std::string& rows, std::size_t parts) const {
   if (width_ == 0 || lowest_ < 0 || highest_ > kInfinity - width_) return {};
-  return fmt::format(
-      R"(WITH RECURSIVE buckets(__n) AS (
+  const std::int64_t last = highest_ / width_;
+  const std::int64_t share = ((last - (lowest_ / width_)) / static_cast<std::int64_t>(parts)) + 1;
+  Names queries;
+  for (std::int64_t first = lowest_ / width_, left = last - first + 1; left > 0; left -= share) {
+    queries.push_back(fmt::format(
+        R"(WITH RECURSIVE buckets(__n) AS (
            SELECT CAST({0} AS BIGINT) UNION ALL SELECT __n + 1 FROM buckets WHERE __n < {1})
          SELECT __n, (SELECT count(*) FROM {2} r WHERE {3} >= __n * {4} AND {3} < (__n + 1) * {4})
          FROM buckets)",
-      lowest_ / width_, highest_ / width_, rows, sql::quote(key_.front().name), width_);
+        first, first + std::min(share, left) - 1, rows, sql::quote(key_.front().name), width_));
+    first += std::min(share, left);
+  }
+  return queries;
 }
 
 std::string Buckets::among(const sql::Digests& digests, std::vector<std::int64_t> buckets) const {

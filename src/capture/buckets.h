@@ -19,9 +19,9 @@ class Buckets {
 
   /// A row's bucket. It may be NULL if its key is.
   [[nodiscard]] std::string number(const sql::Digests& digests) const;
-  /// A query that counts the `rows` of each bucket by a scan of the key's index, which is faster
-  /// than grouping them. It misses keys outside the range of the held ones. Empty under hashing.
-  [[nodiscard]] std::string count_by_index(const std::string& rows) const;
+  /// Up to `parts` queries that count the `rows` of each bucket by the key's index, which is faster
+  /// than grouping them. They miss keys outside the range of the held ones. None under hashing.
+  [[nodiscard]] Names count_by_index(const std::string& rows, std::size_t parts) const;
   /// Whether a row is in one of these buckets.
   [[nodiscard]] std::string among(const sql::Digests& digests,
                                   std::vector<std::int64_t> buckets) const;

@@ -83,24 +83,39 @@ Stream Feed::read(const std::string& rows) const {
   return watched(source.read(fmt::format("SELECT * FROM {} r", rows), selection.columns()));
 }
 
-void Feed::load(const std::string& rows, const std::optional<std::string>& covers,
+Stream Feed::scan(const std::string& condition) const {
+  const Names& stretches = selection.relation().stretches;
+  // An index may serve a `where`, and would then be searched once for each stretch.
+  if (stretches.empty() || !spec.where.empty()) return read(selection.rows(condition));
+  Names queries;
+  for (const std::string& stretch : stretches) {
+    queries.push_back(
+        fmt::format("SELECT * FROM {} r", selection.rows(stretch + " AND " + condition)));
+  }
+  return watched(readers.read(std::move(queries), selection.columns()));
+}
+
+void Feed::load(Stream rows, const std::optional<std::string>& covers,
                 const std::string& deferred) const {
   if (store.journal().empty()) {
     probe("shortcut.empty_feed");
-    store.fill(read(rows), selection.key_is_certain());
-  } else {
-    const Temp received = work.temp(*read(rows));
-    store.merge({.rows = received, .covers = covers, .deferred = deferred});
+    return store.fill(std::move(rows), selection.key_is_certain());
   }
+  const Temp received = work.temp(*std::exchange(rows, nullptr));
+  store.merge({.rows = received,
+               .key_is_certain = selection.key_is_certain(),
+               .covers = covers,
+               .deferred = deferred});
 }
 
-std::vector<std::vector<std::optional<std::int64_t>>> Feed::integers(const std::string& query,
+std::vector<std::vector<std::optional<std::int64_t>>> Feed::integers(Names queries,
                                                                      std::size_t width) const {
-  return read_integers(*source.read(query, Columns(width, {.type = {.kind = Kind::BigInt}})));
+  return read_integers(
+      *readers.read(std::move(queries), Columns(width, {.type = {.kind = Kind::BigInt}})));
 }
 
 std::int64_t Feed::rows_at_source() const {
-  return integers("SELECT count(*) " + selection.from_where(kEveryRow), 1)[0][0].value_or(0);
+  return integers({"SELECT count(*) " + selection.from_where(kEveryRow)}, 1)[0][0].value_or(0);
 }
 
 std::int64_t Feed::rows_mirrored() const {
@@ -111,7 +126,7 @@ std::int64_t Feed::rows_mirrored() const {
 }
 
 void Feed::fill_new_columns() const {
-  if (!store.unfilled().empty()) store.backfill(work.temp(*read(selection.rows())));
+  if (!store.unfilled().empty()) store.backfill(work.temp(*scan()));
 }
 
 bool Feed::reconcile_is_due(std::int64_t last) const {
@@ -138,10 +153,12 @@ void capture(Work& work, SourceView& view, const CaptureOptions& options, Progre
   selection.read_as(fit_to_history(work, selection.columns()));
   if (selection.key() != (work.state.is_bag() ? Names{} : work.state.key)) work.start_over();
   FeedStore store(work, rules_of(spec, selection));
+  Readers readers(view.source(), selection.relation());
   const Feed feed{.work = work,
                   .spec = spec,
                   .source = view.source(),
                   .selection = selection,
+                  .readers = readers,
                   .store = store,
                   .options = options,
                   .progress = progress,

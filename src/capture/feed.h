@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/progress.h"
+#include "capture/readers.h"
 #include "capture/source_view.h"
 #include "model/feed_store.h"
 
@@ -24,6 +25,7 @@ struct Feed {
   const FeedSpec& spec;
   Source& source;
   Selection& selection;
+  Readers& readers;
   FeedStore& store;
   const CaptureOptions& options;
   Progress& progress;
@@ -34,12 +36,14 @@ struct Feed {
   [[nodiscard]] Stream watched(Stream rows) const;
   /// Streams `rows`, a subquery with the selection's columns.
   [[nodiscard]] Stream read(const std::string& rows) const;
+  /// Streams the feed's rows that meet a condition for which the whole table must be read.
+  [[nodiscard]] Stream scan(const std::string& condition = kEveryRow) const;
   /// Takes `rows` into the store; see Delivery.
-  void load(const std::string& rows, const std::optional<std::string>& covers,
+  void load(Stream rows, const std::optional<std::string>& covers,
             const std::string& deferred = "FALSE") const;
-  /// The rows of a query whose results are `width` BIGINTs.
+  /// The rows of queries whose results are `width` BIGINTs.
   [[nodiscard]] std::vector<std::vector<std::optional<std::int64_t>>> integers(
-      const std::string& query, std::size_t width) const;
+      Names queries, std::size_t width) const;
 
   [[nodiscard]] std::int64_t rows_at_source() const;
   [[nodiscard]] std::int64_t rows_mirrored() const;

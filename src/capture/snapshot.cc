@@ -36,12 +36,12 @@ void mend_buckets(const Feed& feed, const sql::Digests& at_source, bool with_val
         "GROUP BY tidemark_bucket",
         with_values ? ", " + sql::checksum(digests, columns) : "", buckets.number(digests), rows);
   };
-  std::string query;
+  Names queries;
   if (!with_values && feed.selection.key_is_indexed())
-    query = buckets.count_by_index(feed.selection.rows());
-  if (query.empty()) query = summary_of(feed.selection.rows(), at_source);
+    queries = buckets.count_by_index(feed.selection.rows(), feed.readers.count());
+  if (queries.empty()) queries = {summary_of(feed.selection.rows(), at_source)};
   auto asked =
-      std::async(std::launch::async, [&] { return feed.integers(query, with_values ? 3 : 2); });
+      std::async(std::launch::async, [&] { return feed.integers(queries, with_values ? 3 : 2); });
   Summary ours = by_bucket(
       read_integers(*work.db.query(summary_of(feed.store.journal().mirror(), in_warehouse))));
   const Summary theirs = by_bucket(asked.get());
@@ -61,19 +61,19 @@ void mend_buckets(const Feed& feed, const sql::Digests& at_source, bool with_val
     if (bucket && !theirs.contains(bucket)) differing.push_back(*bucket);
   }
   if (theirs.contains(std::nullopt) || rows_to_read * 2 > all_rows) {
-    return feed.load(feed.selection.rows(), "TRUE", deferred);
+    return feed.load(feed.scan(), "TRUE", deferred);
   }
   probe(with_values ? "shortcut.checksums" : "shortcut.key_ranges");
   if (differing.empty()) return;
-  feed.load(fmt::format("(SELECT * FROM {} r WHERE {})", feed.selection.rows(),
-                        buckets.among(at_source, differing)),
+  feed.load(feed.read(fmt::format("(SELECT * FROM {} r WHERE {})", feed.selection.rows(),
+                                  buckets.among(at_source, differing))),
             buckets.among(in_warehouse, differing), deferred);
 }
 
 /// Once every written row is in, the source can only have fewer rows than the mirror.
 void read_written(const Feed& feed, const std::string& written, const sql::Digests& digests) {
   probe("shortcut.row_versions");
-  const Delivery delivery{.rows = feed.work.temp(*feed.read(feed.selection.rows(written)))};
+  const Delivery delivery{.rows = feed.work.temp(*feed.scan(written)), .key_is_certain = true};
   if (feed.spec.rules.deletes == ChangeRules::Deletes::Keep) return feed.store.merge(delivery);
   auto theirs = std::async(std::launch::async, [&] { return feed.rows_at_source(); });
   feed.store.merge(delivery);
@@ -96,9 +96,9 @@ void compare_whole(const Feed& feed, const std::optional<YoungRows>& young) {
   const auto written = versions_suffice ? feed.written_since(version) : std::nullopt;
 
   if (feed.store.journal().empty()) {
-    feed.load(feed.selection.rows(young ? "NOT " + young->at_source : kEveryRow), "TRUE");
+    feed.load(feed.scan(young ? "NOT " + young->at_source : kEveryRow), "TRUE");
   } else if (digests == nullptr || feed.options.full || feed.work.edited()) {
-    feed.load(feed.selection.rows(), "TRUE", deferred);
+    feed.load(feed.scan(), "TRUE", deferred);
   } else if (written) {
     read_written(feed, *written, *digests);
   } else {

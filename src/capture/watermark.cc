@@ -138,9 +138,10 @@ class WatermarkCapture {
         feed_.selection.rows(or_null(at_source(range), name_at_source()) + " AND " + filter);
     refuse_shared_keys(rows);
     // A keyed row that is missing from a range may only have moved to another.
-    feed_.load(rows, feed_.work.state.is_bag()
-                         ? std::optional(or_null(in_warehouse(range), sql::quote(column().name)))
-                         : std::nullopt);
+    feed_.load(feed_.read(rows),
+               feed_.work.state.is_bag()
+                   ? std::optional(or_null(in_warehouse(range), sql::quote(column().name)))
+                   : std::nullopt);
   }
 
   /// The end of the first window from `from` on that has rows, if there are windows and it is over.

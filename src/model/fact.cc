@@ -21,6 +21,10 @@ struct Lookup {
 
   [[nodiscard]] bool is_calendar() const { return dimension->storage == Storage::Calendar; }
   [[nodiscard]] const std::string& name() const { return role->dimension.text; }
+  /// Whether a member may have more than one version to choose from.
+  [[nodiscard]] bool needs_time() const {
+    return dimension->dimension.versioned && !dimension->dimension.one_version_each;
+  }
 };
 
 class FactUpdate {
@@ -96,13 +100,21 @@ class FactUpdate {
   /// so for a few rows that side is first cut down to their members.
   std::string versions_for(const Lookup& lookup, const std::string& rows) {
     const State& dimension = *lookup.dimension;
-    if (work_.must_recompute() || !dimension.dimension.versioned) return sql::quote(lookup.name());
+    if (work_.must_recompute() || !lookup.needs_time()) return sql::quote(lookup.name());
     Names items;
     for (std::size_t i = 0; const std::string& value : member_of(lookup)) {
       items.push_back(value + " AS " + sql::quote(dimension.key[i++]));
     }
     return scope_of(work_, fmt::format("(SELECT {} FROM {} r)", join(items), rows), dimension.key)
         .of(sql::quote(lookup.name()));
+  }
+
+  /// Whether each row names the member that was just made of it, which spares the largest join.
+  [[nodiscard]] bool is_own_member(const Lookup& lookup) const {
+    const Numbering& numbering = lookup.dimension->dimension.numbering;
+    return !work_.orders.thorough && numbering.input == from_ &&
+           numbering.head == input_.state().head &&
+           names_of(lookup.columns) == lookup.dimension->key;
   }
 
   void require_readable_times(const std::string& rows) {
@@ -130,6 +142,12 @@ class FactUpdate {
         outer.push_back(fmt::format("r.__day{} AS {}", n, name));
         continue;
       }
+      if (is_own_member(lookup)) {
+        probe("shortcut.own_members");
+        inner.push_back(fmt::format("_seq + {} AS __own{}", dimension.numbering.offset, n));
+        outer.push_back(fmt::format("r.__own{} AS {}", n, name));
+        continue;
+      }
       Names conditions;
       for (std::size_t i = 0; const std::string& value : member_of(lookup)) {
         inner.push_back(fmt::format("{} AS __key{}_{}", value, n, i));
@@ -137,7 +155,7 @@ class FactUpdate {
             fmt::format("r.__key{0}_{1} = d{0}.{2}", n, i, sql::quote(lookup.dimension->key[i])));
         ++i;
       }
-      if (dimension.versioned) {
+      if (lookup.needs_time()) {
         inner.push_back(fmt::format("{} AS __at{}", as_of(work_, lookup.time), n));
         conditions.push_back(fmt::format("r.__at{0} >= d{0}.{1} AND r.__at{0} < d{0}.{2}", n,
                                          sql::quote(dimension.valid_from),

@@ -131,7 +131,9 @@ std::string FeedStore::number_rows(const std::string& rows, const Names& by,
 // These two give the step's columns, `_change`, `_at`, `_absent` and `_until`, and the `__replaces`
 // and `__was_live` of the key's latest change. A NULL `_change` only corrects that one's `_absent`.
 
-std::string FeedStore::present_changes(const std::string& rows, const Delivery& delivery) const {
+std::string FeedStore::present_changes(const Temp& rows, const Delivery& delivery) const {
+  // An outer join would unpack every held row, however few of them match.
+  const Scope scope = rows.is_few() ? Scope(rows, state_.key) : Scope{};
   return fmt::format(
       R"(
     SELECT * FROM (
@@ -152,8 +154,8 @@ std::string FeedStore::present_changes(const std::string& rows, const Delivery& 
       "differ"_a = differ(state_.columns, "r.{0}", "h.{0}"),
       "now"_a = sql::literal(work_.orders.now), "deferred"_a = delivery.deferred,
       "marked"_a = marked() + " OR " + (state_.is_bag() ? "FALSE" : delivery.deleted),
-      "stamp"_a = stamp(), "rows"_a = rows, "name"_a = sql::quote(work_.name()),
-      "latest"_a = journal_.latest(), "same_key"_a = sql::equal(state_.key, "r", "h"));
+      "stamp"_a = stamp(), "rows"_a = rows.name, "name"_a = sql::quote(work_.name()),
+      "latest"_a = scope.of(journal_.latest()), "same_key"_a = sql::equal(state_.key, "r", "h"));
 }
 
 std::string FeedStore::absent_changes(const std::string& rows, const std::string& covers) const {
@@ -180,21 +182,21 @@ std::string FeedStore::absent_changes(const std::string& rows, const std::string
 void FeedStore::merge(const Delivery& delivery) {
   if (delivery.rows.rows == 0 && !delivery.covers) return;
   if (!journal_.empty()) journal_.prepare_search(work_.db);
-  std::string rows = without_forgotten(work_, delivery.rows).probe;
+  Temp rows = without_forgotten(work_, delivery.rows);
   if (state_.is_bag()) {
     const std::string taken =
-        fmt::format("(SELECT * FROM {} r WHERE NOT {})", rows, delivery.deferred);
-    rows = work_
-               .temp(number_rows(taken, names_of(state_.visible_columns()),
-                                 delivery.covers.value_or("FALSE")))
-               .name;
-  } else {
-    refuse_bad_keys(work_.rows(bad_keys(rows, state_.key)), state_.key);
+        fmt::format("(SELECT * FROM {} r WHERE NOT {})", rows.probe, delivery.deferred);
+    rows = work_.temp(
+        number_rows(taken, names_of(state_.visible_columns()), delivery.covers.value_or("FALSE")));
+  } else if (!delivery.key_is_certain) {
+    refuse_bad_keys(work_.rows(bad_keys(rows.name, state_.key)), state_.key);
   }
-  require_stamps(rows);
-  std::string changes = present_changes(rows, delivery);
-  if (delivery.covers && delivery.may_delete) changes += absent_changes(rows, *delivery.covers);
-  deleted_ += apply(work_.temp(changes), state_.key).deleted;
+  require_stamps(rows.name);
+  std::string query = present_changes(rows, delivery);
+  if (delivery.covers && delivery.may_delete) query += absent_changes(rows.name, *delivery.covers);
+  const Temp changes = work_.temp(query);
+  // With one change for each key, their order is a nicety that is not worth a large sort.
+  deleted_ += apply(changes, changes.is_few() ? state_.key : Names{}).deleted;
 }
 
 void FeedStore::replay(const Temp& events, bool truncates) {

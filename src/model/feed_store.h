@@ -13,6 +13,8 @@ namespace tidemark {
 /// Rows that were read, and what their absence means.
 struct Delivery {
   Temp rows;
+  /// No key is NULL, and none is there twice.
+  bool key_is_certain = false;
   /// A condition on held rows. Those that meet it and are not among `rows` have vanished.
   std::optional<std::string> covers;
   /// A condition on `rows`, never NULL. Those that meet it exist, but are too young to be taken.
@@ -58,8 +60,7 @@ class FeedStore {
   [[nodiscard]] std::string marked() const;
   [[nodiscard]] std::string number_rows(const std::string& rows, const Names& by,
                                         const std::string& among) const;
-  [[nodiscard]] std::string present_changes(const std::string& rows,
-                                            const Delivery& delivery) const;
+  [[nodiscard]] std::string present_changes(const Temp& rows, const Delivery& delivery) const;
   [[nodiscard]] std::string absent_changes(const std::string& rows,
                                            const std::string& covers) const;
   Counts apply(const Temp& changes, const Names& order);

@@ -122,12 +122,12 @@ std::string journal_target(const Work& work) {
 }
 
 void append_changes(Work& work, const std::string& changes, const std::string& order) {
-  const std::int64_t appended = work.db.execute(fmt::format(
-      "INSERT INTO {} SELECT {}, {} + row_number() OVER ({}) AS __seq, {}, _change, _at, {}, "
-      "_until, _absent FROM {} c {}",
-      journal_target(work), sql::list(names_of(work.state.columns)), work.state.head,
-      order.empty() ? "" : "ORDER BY " + order, work.orders.run, sql::literal(work.orders.now),
-      changes, order.empty() ? "" : "ORDER BY __seq"));
+  const std::int64_t appended = work.db.execute(
+      fmt::format("INSERT INTO {} SELECT {}, {} + row_number() OVER ({}), {}, _change, _at, {}, "
+                  "_until, _absent FROM {} c",
+                  journal_target(work), sql::list(names_of(work.state.columns)), work.state.head,
+                  order.empty() ? "" : "ORDER BY " + order, work.orders.run,
+                  sql::literal(work.orders.now), changes));
   // Withdrawals alone move the position too.
   work.state.head += std::max<std::int64_t>(appended, 1);
 }

@@ -25,8 +25,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Storage, {{Storage::Captured, "captured"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Column, name, type, zone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(JournalState, base, superseded, changed_at, retired,
                                                 unfilled, forgotten, forgotten_by)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Numbering, input, head, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DimensionState, surrogate_key, valid_from, valid_to,
-                                                versioned, last_key, imported, due)
+                                                versioned, one_version_each, numbering, last_key,
+                                                imported, due)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FactState, time, dimensions, complete)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WatermarkState, stamp, floor, through, version,
                                                 claim, claim_writers, reconciled_at)

@@ -41,11 +41,20 @@ struct JournalState {
   Names forgotten_by;
 };
 
+/// While `input` stands at `head`, each of its rows has the surrogate key `_seq + offset`.
+struct Numbering {
+  std::string input;
+  std::int64_t head = 0;
+  std::int64_t offset = 0;
+};
+
 struct DimensionState {
   std::string surrogate_key;
   std::string valid_from;
   std::string valid_to;
   bool versioned = false;
+  bool one_version_each = false;  ///< As yet, whether it is versioned or not.
+  Numbering numbering;
   std::int64_t last_key = 0;
   Names imported;                ///< The input's columns that an imported history has.
   std::int64_t due = kInfinity;  ///< When the next future version comes into force.

@@ -82,8 +82,9 @@ std::string Work::new_temp_name() {
 }
 
 Temp Work::filled(const std::string& table, std::int64_t count) const {
-  constexpr std::int64_t kFewRows = 100'000;
-  return {.name = table, .rows = count, .probe = count <= kFewRows ? dialect.few(table) : table};
+  Temp temp{.name = table, .rows = count};
+  temp.probe = temp.is_few() ? dialect.few(table) : table;
+  return temp;
 }
 
 Temp Work::temp(const std::string& select) {

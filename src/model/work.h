@@ -76,6 +76,8 @@ struct Temp {
   std::string name;
   std::int64_t rows = 0;
   std::string probe;  ///< What to join to a large table in its place. See Dialect::few().
+
+  [[nodiscard]] bool is_few() const { return rows <= 100'000; }
 };
 
 /// One step's turn: its state, and the warehouse in an open transaction. A step changes `state`

@@ -54,6 +54,11 @@ Stream replayed(Columns columns, std::vector<Batch> batches);
 /// Reads `rows` on a thread of its own, a few batches ahead. Its errors come out of next().
 Stream read_ahead(Stream rows);
 
+/// Opens a part. No two parts of one lane are open at once.
+using PartOpener = std::function<Stream(std::size_t part, std::size_t lane)>;
+/// The rows of the parts in order, while as many of them as there are `lanes` are read ahead.
+Stream read_abreast(const Columns& columns, std::size_t parts, std::size_t lanes, PartOpener open);
+
 /// Adds a BIGINT column that counts up from `first`.
 Stream numbered(Stream rows, std::string column, std::int64_t first);
 

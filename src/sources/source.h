@@ -34,6 +34,8 @@ struct Relation {
   bool hashable = true;     ///< Its rows are within the limits of the source's checksum.
   /// Changes whenever rows may have changed without being written. Empty without row versions.
   std::string layout;
+  /// Conditions that cut a large table into stretches which are cheap to find, in stored order.
+  Names stretches;
 };
 
 /// A watermark's value: the number itself, or microseconds since 1970. Those are counted on the
@@ -125,6 +127,8 @@ class Source {
   virtual void open_view(const std::vector<Relation>& relations) = 0;
   /// Streams a query whose results are `columns`. Drop the stream before the next call.
   virtual Stream read(const std::string& query, const Columns& columns) = 0;
+  /// Another connection that reads `relation` in the open view. Null if none is to be had.
+  virtual std::unique_ptr<Source> sibling(const Relation& /*relation*/) { return nullptr; }
   /// Only on a connection for writing, where each statement commits by itself.
   virtual void execute(const std::string& statement) = 0;
 

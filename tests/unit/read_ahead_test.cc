@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <array>
 #include <atomic>
 
 #include "rows/batch_builder.h"
@@ -52,6 +53,22 @@ TEST(ReadAhead, StaysAFewBatchesAheadAndStopsWhenDropped) {
     for (int i = 0; i < 50; ++i) ASSERT_NE(rows->next(), nullptr);
   }
   EXPECT_LE(made, 56);
+}
+
+TEST(ReadAhead, KeepsPartsInOrderAndEachLaneToOnePart) {
+  constexpr std::size_t kParts = 20;
+  std::array<std::atomic<std::int64_t>, 3> made{};
+  const auto open = [&](std::size_t part, std::size_t lane) -> Stream {
+    const auto first = static_cast<std::int64_t>(part) * 10;
+    // The lane's last part must have been read to its end.
+    EXPECT_EQ(made.at(lane).exchange(first), part < made.size() ? 0 : first - 20);
+    return std::make_unique<Counter>(first + 10, -1, made.at(lane));
+  };
+  const Columns columns{{.name = "n", .type = {.kind = Kind::BigInt}}};
+  const auto rows =
+      read_integers(*numbered(read_abreast(columns, kParts, made.size(), open), "seq", 0));
+  ASSERT_EQ(rows.size(), kParts * 10);
+  for (const auto& row : rows) EXPECT_EQ(row[0], row[1]);
 }
 
 }  // namespace

@@ -156,6 +156,7 @@ class FileCapture {
     if (!store_.unfilled().empty()) store_.backfill(file.rows, reads_all_);
     if (!spec_.dumps) return holdings_.take(file);
     store_.merge({.rows = file.rows,
+                  .key_is_certain = true,
                   .covers = "NOT " + file.is_spared,
                   .deleted = "__gone",
                   .may_delete = file.may_delete});

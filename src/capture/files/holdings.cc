@@ -136,7 +136,7 @@ void Holdings::take(const FileRows& file) {
                                         file.is_spared, lacks(file.rows.name)))});
   }
   const Temp winners = winners_of(file);
-  store_.merge({.rows = winners, .deleted = "__gone"});
+  store_.merge({.rows = winners, .key_is_certain = true, .deleted = "__gone"});
   set_owners(winners, std::to_string(file.id));
 }
 

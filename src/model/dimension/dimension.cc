@@ -103,6 +103,10 @@ class DimensionUpdate {
 
   [[nodiscard]] bool is_imported() const { return !work_.state.dimension.imported.empty(); }
 
+  [[nodiscard]] bool has_one_version_each() const {
+    return !is_imported() && has_single_versions(shape_, input_);
+  }
+
   [[nodiscard]] bool is_due() const {
     return micros(work_.orders.now) >= work_.state.dimension.due;
   }
@@ -169,7 +173,15 @@ class DimensionUpdate {
       return fmt::format("SELECT {} FROM {} k WHERE __opened {} {}", key(), scope.of(keys.table()),
                          comparison, sql::literal(kInferredOpening));
     };
-    if (scope.is_all()) return work_.temp(except(held("=") + or_asked(true), real));
+    if (scope.is_all()) {
+      // For NOT EXISTS, DuckDB would first gather the distinct keys of all facts.
+      return work_.temp(
+          fmt::format("SELECT DISTINCT {} FROM ({}) c LEFT JOIN (SELECT * FROM {} v WHERE "
+                      "__version = 1) k ON {} "
+                      "WHERE k.{} IS NULL",
+                      sql::list(shape_.key, "c.{0}"), held("=") + or_asked(true), real,
+                      sql::equal(shape_.key, "c", "k"), sql::quote(shape_.key.front())));
+    }
     Temp absent = work_.temp(except("SELECT * FROM " + scope.keys(), real));
     if (absent.rows == 0) return absent;
     // A member that has lost all of its rows may be used by facts that were seen long ago.
@@ -181,8 +193,20 @@ class DimensionUpdate {
                                   of_absent.of("(" + held("=") + or_asked(orphans) + ")")));
   }
 
+  // These two are tables, since DuckDB inserts a UNION on all cores only if it is one of tables.
+
+  Temp numbered_after(std::int64_t last, const Temp& members) {
+    return work_.temp(
+        fmt::format("SELECT *, {} + row_number() OVER (ORDER BY {}) AS __number FROM {}", last,
+                    key(), members.name));
+  }
+
+  Temp unknown_member() {
+    return work_.temp("SELECT " + work_.nulls(key_ + shape_.attribute_columns()));
+  }
+
   std::string keyed_versions(KeyMap& keys, const Scope& scope) {
-    const bool numbered = keys.is_new() && !is_imported() && has_single_versions(shape_, input_);
+    const bool numbered = keys.is_new() && has_one_version_each();
     std::string real = versions(work_, shape_, input_, scope);
     if (!numbered) real = work_.temp("SELECT * FROM " + real + " v").name;
     const Temp inferred = inferred_members(keys, scope, real);
@@ -195,24 +219,29 @@ class DimensionUpdate {
         sql::leading(names_of(attributes)),
         numbered ? fmt::format(", _seq - {} AS __number", base) : "", real);
     if (inferred.rows > 0) {
-      all += fmt::format(
-          " UNION ALL SELECT {}, {}{} {}, 1, {}, FALSE, TRUE{} FROM {}", key(),
-          work_.nulls(attributes), attributes.empty() ? "" : ",", sql::literal(kInferredOpening),
-          sql::literal(kEnd),
-          numbered ? fmt::format(", {} + row_number() OVER (ORDER BY {})", numbers, key()) : "",
-          inferred.name);
+      all += fmt::format(" UNION ALL SELECT {}, {}{} {}, 1, {}, FALSE, TRUE{} FROM {}", key(),
+                         work_.nulls(attributes), attributes.empty() ? "" : ",",
+                         sql::literal(kInferredOpening), sql::literal(kEnd),
+                         numbered ? ", __number" : "",
+                         numbered ? numbered_after(numbers, inferred).name : inferred.name);
     }
+    DimensionState& state = work_.state.dimension;
+    state.numbering = {};
     if (!numbered) return keys.assign("(" + all + ")", scope);
     probe("shortcut.single_versions");
+    state.numbering = {
+        .input = spec_.from.text, .head = input_.state().head, .offset = state.last_key - base};
     return keys.assign_numbered("(" + all + ")", numbers + inferred.rows);
   }
 
-  [[nodiscard]] std::string public_rows(const std::string& keyed, bool with_unknown) const {
+  std::string public_rows(const std::string& keyed, bool with_unknown) {
     const Bookkeeping& names = spec_.names;
     const Columns values = key_ + shape_.attribute_columns();
     const std::string unknown =
-        fmt::format(" UNION ALL SELECT 0, {}, {}, {}, 1, FALSE, FALSE, FALSE", work_.nulls(values),
-                    sql::literal(kBeginning), sql::literal(kEnd));
+        with_unknown
+            ? fmt::format(" UNION ALL SELECT 0, u.*, {}, {}, 1, FALSE, FALSE, FALSE FROM {} u",
+                          sql::literal(kBeginning), sql::literal(kEnd), unknown_member().name)
+            : "";
     return fmt::format(
         R"((
       SELECT __key AS {surrogate_key}, {values},
@@ -227,8 +256,7 @@ class DimensionUpdate {
         "version"_a = sql::quote(names.version), "now"_a = sql::literal(work_.orders.now),
         "is_current"_a = sql::quote(names.is_current),
         "is_deleted"_a = sql::quote(names.is_deleted),
-        "is_inferred"_a = sql::quote(names.is_inferred), "keyed"_a = keyed,
-        "unknown"_a = with_unknown ? unknown : "");
+        "is_inferred"_a = sql::quote(names.is_inferred), "keyed"_a = keyed, "unknown"_a = unknown);
   }
 
   void remember(const Target& target) {
@@ -237,6 +265,7 @@ class DimensionUpdate {
     state.valid_from = spec_.names.valid_from;
     state.valid_to = spec_.names.valid_to;
     state.versioned = shape_.versioned();
+    state.one_version_each = has_one_version_each();
     state.due = kInfinity;
     if (!shape_.effective && !is_imported()) return;
     work_.db.prepare_search(target.table(), {state.valid_from});

@@ -56,7 +56,7 @@ constexpr const char* kCachedColumns = R"(
 // All that can change what rows show while their xmin stays: the files of the table and of its
 // partitions, the columns and how they are generated, enum labels, and the fields of composite
 // types. Views and foreign tables have no xmin of their own, and rights on single columns do not
-// reach it.
+// reach it. Beside that stands the number of the table's own pages.
 constexpr const char* kLayout = R"(
   WITH RECURSIVE family(member) AS (
     SELECT $1::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = member)
@@ -68,8 +68,9 @@ constexpr const char* kLayout = R"(
                        ',' ORDER BY attrelid, attnum)
      FROM pg_attribute WHERE attnum > 0
        AND (attrelid = $1::oid OR attrelid IN (SELECT oid FROM pg_class WHERE relkind = 'c'))),
-    (SELECT string_agg(concat(oid, ':', enumlabel), ',' ORDER BY oid) FROM pg_enum)))
-  FROM family JOIN pg_class c ON c.oid = member 
+    (SELECT string_agg(concat(oid, ':', enumlabel), ',' ORDER BY oid) FROM pg_enum))),
+    pg_relation_size($1::oid) / current_setting('block_size')::int
+  FROM family JOIN pg_class c ON c.oid = member
   HAVING bool_and(relkind IN ('r', 'p')) AND has_table_privilege($1::oid, 'SELECT'))";
 
 Type numeric_type(int modifier) {
@@ -119,6 +120,19 @@ std::vector<SourceColumn> describe_columns(Connection& connection, const std::st
   return columns;
 }
 
+/// The last has no end, since the table may have grown.
+Names stretches_of(std::int64_t pages) {
+  constexpr std::int64_t kStretch = 4096;
+  if (pages <= 2 * kStretch) return {};
+  Names stretches;
+  for (std::int64_t first = 0; first < pages; first += kStretch) {
+    stretches.push_back(fmt::format("ctid >= '({},0)'", first));
+    if (first + kStretch < pages)
+      stretches.back() += fmt::format(" AND ctid < '({},0)'", first + kStretch);
+  }
+  return stretches;
+}
+
 /// The table's oid, schema and name.
 Names find_table(Connection& connection, const FeedSpec& feed) {
   const std::string schema = feed.table.size() > 1 ? feed.table.front() : "";
@@ -144,7 +158,11 @@ Relation describe(Connection& connection, const FeedSpec& feed) {
     relation.primary_key.push_back(row[0]);
     relation.strict_key = row[1] == "t";
   }
-  for (const Names& row : connection.query(kLayout, {table[0]})) relation.layout = row[0];
+  for (const Names& row : connection.query(kLayout, {table[0]})) {
+    relation.layout = row[0];
+    // Older servers would scan the whole table for each.
+    if (connection.major_version() >= 14) relation.stretches = stretches_of(std::stoll(row[1]));
+  }
   if (feed.watermark) {
     for (const Names& row : connection.query(kCachedColumns, {table[0]})) {
       for (SourceColumn& column : relation.columns) column.cached |= column.name == row[0];

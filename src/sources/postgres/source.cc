@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/interrupt.h"
 #include "postgres/connection.h"
 #include "postgres/copy_stream.h"
 #include "sources/postgres/catalogue.h"
@@ -10,6 +11,7 @@
 #include "sources/postgres/outline.h"
 #include "sources/postgres/sql.h"
 #include "sources/postgres/triggers.h"
+#include "sql/sql.h"
 
 namespace tidemark::postgres {
 namespace {
@@ -21,6 +23,8 @@ constexpr const char* kOpenWriters = R"(
   WHERE locktype = 'virtualxid' AND mode = 'ExclusiveLock' AND granted
     AND datname = current_database() AND usesysid IS NOT NULL AND pid <> pg_backend_pid()
     AND application_name IS DISTINCT FROM $1)";
+
+constexpr const char* kBegin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 constexpr const char* kAnyPrepared =
     "SELECT 1 FROM pg_prepared_xacts WHERE database = current_database() LIMIT 1";
@@ -44,7 +48,7 @@ class PostgresSource final : public Source, Transactions {
   Relation describe(const FeedSpec& feed) override { return postgres::describe(connection_, feed); }
 
   void open_view(const std::vector<Relation>& relations) override {
-    connection_.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    connection_.execute(fmt::format("{}; SAVEPOINT outermost", kBegin));
     // A table that is truncated or rewritten after the snapshot looks empty, so locks come first.
     for (const Relation& relation : relations) {
       connection_.protect_transaction();
@@ -61,6 +65,28 @@ class PostgresSource final : public Source, Transactions {
 
   Stream read(const std::string& query, const Columns& columns) override {
     return copy_out(connection_, query, columns);
+  }
+
+  std::unique_ptr<Source> sibling(const Relation& relation) override {
+    if (only_value("SELECT has_function_privilege('pg_export_snapshot()', 'execute')") != "t")
+      return nullptr;
+    if (snapshot_.empty()) {
+      connection_.query("RELEASE SAVEPOINT outermost");  // No subtransaction may export it.
+      snapshot_ = only_value("SELECT pg_export_snapshot()");
+      connection_.protect_transaction();
+    }
+    try {
+      auto other = std::make_unique<PostgresSource>(spec_, Purpose::Reading);
+      // It must not queue behind an ALTER TABLE, which itself waits for this connection.
+      other->connection_.execute(
+          fmt::format("{}; SET TRANSACTION SNAPSHOT {}; LOCK TABLE {} IN ACCESS SHARE MODE NOWAIT",
+                      kBegin, sql::literal(snapshot_), relation.sql));
+      other->connection_.protect_transaction();
+      return other;
+    } catch (const Error&) {
+      throw_if_interrupted();
+      return nullptr;  // The role has reached its limit of connections, for one.
+    }
   }
 
   void execute(const std::string& statement) override { connection_.query(statement); }
@@ -128,6 +154,7 @@ class PostgresSource final : public Source, Transactions {
   Connection connection_;
   std::int64_t oldest_open_ = 0;
   Lineage lineage_;
+  std::string snapshot_;
 };
 
 }  // namespace
