@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <ranges>
 
 #include "cli/printer.h"
 
@@ -46,10 +47,10 @@ void Console::tick(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!never_.wait_for(lock, stop, 100ms, [&] { return stop.stop_requested(); })) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
-    if (step_.empty() || elapsed < 200ms) continue;
+    if (steps_.empty() || elapsed < 200ms) continue;
     const std::int64_t rows = rows_;
     const auto rate = static_cast<std::int64_t>(static_cast<double>(rows) / elapsed.count());
-    fmt::print(stderr, "{}{}: {}{:.1f} s", kClearLine, printable(step_),
+    fmt::print(stderr, "{}{}: {}{:.1f} s", kClearLine, printable(join(steps_ | std::views::values | std::ranges::to<Names>())),
                rows == 0 ? ""
                          : fmt::format("{} rows, {} rows/s, ", fmt::group_digits(rows),
                                        fmt::group_digits(rate)),
@@ -65,19 +66,21 @@ void Console::say(const std::string& line) {
 
 void Console::step_began(const std::string& name) {
   const std::scoped_lock lock(mutex_);
-  step_ = name;
+  steps_[std::this_thread::get_id()] = name;
+  if (steps_.size() > 1) return;  // Those that overlap are counted together.
   began_ = std::chrono::steady_clock::now();
   rows_ = 0;
 }
 
 void Console::notice(const std::string& message) {
   const std::scoped_lock lock(mutex_);
-  say(step_.empty() ? message : step_ + ": " + message);
+  const auto step = steps_.find(std::this_thread::get_id());
+ say(step == steps_.end() ? message : step->second + ": " + message);
 }
 
 void Console::step_ended(const std::string& summary, bool went_well) {
   const std::scoped_lock lock(mutex_);
-  step_.clear();
+  steps_.erase(std::this_thread::get_id());
   say(went_well && ticker_.joinable() ? "" : summary);
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -27,7 +28,7 @@ class Console final : public Progress {
 
   std::mutex mutex_;
   std::condition_variable_any never_;
-  std::string step_;
+  std::map<std::thread::id, std::string> steps_;
   std::chrono::steady_clock::time_point began_;
   std::atomic<std::int64_t> rows_ = 0;
   bool live_line_ = false;

@@ -165,12 +165,13 @@ std::string Ledger::task_row(const Outcome& outcome, const State* state) const {
                      error_of(outcome), has_state ? sql::literal(state->to_json()) : "NULL");
 }
 
-void Ledger::record(const Outcome& outcome, const State* state) {
+void Ledger::record(Warehouse& db, const Outcome& outcome, const State* state) {
+  const std::scoped_lock lock(recording_);
   const std::string& name = outcome.step->name.text;
   const Standings::Task* task = standings.task(name);
   if (state != nullptr && task != nullptr && task->failed) {
-    db_.execute(fmt::format("DELETE FROM {} WHERE name = {} AND failed", kRejectsTable,
-                            sql::literal(name)));
+    db.execute(fmt::format("DELETE FROM {} WHERE name = {} AND failed", kRejectsTable,
+                           sql::literal(name)));
   }
 
   // A step that commits more than once in a run keeps one row, with the last state that it had.
@@ -190,14 +191,14 @@ void Ledger::record(const Outcome& outcome, const State* state) {
     entry.task_names.push_back(task->name);
 
   // To lose the record of a step that did nothing costs only the time to find that out again.
-  const bool may_wait = db_.prefers_to_stay_idle() && counts.total() == 0 && !outcome.error &&
+  const bool may_wait = db.prefers_to_stay_idle() && counts.total() == 0 && !outcome.error &&
                         !lets_source_forget(before, state);
   if (may_wait) return;
   if (!run_.is_stored) store_run(kRunning);
-  store_entries();
+  store_entries(db);
 }
 
-void Ledger::store_entries() {
+void Ledger::store_entries(Warehouse& db) {
   Names old_tasks;
   Names old_steps;
   Names tasks;
@@ -213,7 +214,7 @@ void Ledger::store_entries() {
   }
   const auto execute = [&](const Names& items,
                            fmt::format_string<std::string, std::int64_t&> statement) {
-    if (!items.empty()) db_.execute_uncounted(fmt::format(statement, join(items), last_run_));
+    if (!items.empty()) db.execute_uncounted(fmt::format(statement, join(items), last_run_));
   };
   execute(old_tasks, "DELETE FROM _tidemark.tasks WHERE name IN ({0})");
   execute(tasks, "INSERT INTO _tidemark.tasks VALUES {0}");
@@ -230,7 +231,7 @@ void Ledger::end_run(const Outcomes& outcomes, bool interrupted) {
   }
   prune();
   const char* status = failures.empty() ? "ok" : "failed";
-  store_entries();
+  store_entries(db_);
   store_run(fmt::format("{}, '{}', {}, {}, {}, {}", sql::literal(clock_now()),
                         interrupted ? "interrupted" : status, total.added, total.changed,
                         total.deleted,

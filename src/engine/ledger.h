@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -29,6 +30,8 @@ class Standings final : public States {
   [[nodiscard]] bool is_paused(const std::string& step) const;
   [[nodiscard]] Names names() const;
   Task& operator[](const std::string& step) { return tasks_[fold_case(step)]; }
+  /// Gives the step an empty task, unless it has one.
+  void enter(const std::string& step) { tasks_.try_emplace(fold_case(step), Task{.name = step}); }
 
  private:
   std::map<std::string, Task> tasks_;
@@ -59,7 +62,8 @@ class Ledger {
 
   void begin_run(const std::string& command, Instant now);
   /// With a `state` if the step has got somewhere. Update `standings` once this is committed.
-  void record(const Outcome& outcome, const State* state);
+  /// `db` is the warehouse or a sibling of it, and several threads may record at once.
+  void record(Warehouse& db, const Outcome& outcome, const State* state);
   void end_run(const Outcomes& outcomes, bool interrupted);
 
   void mark_undone(std::int64_t first_run);
@@ -83,7 +87,7 @@ class Ledger {
 
   [[nodiscard]] std::string task_row(const Outcome& outcome, const State* state) const;
   void store_run(std::string_view closing);
-  void store_entries();
+  void store_entries(Warehouse& db);
 
   void prune();
 
@@ -95,6 +99,7 @@ class Ledger {
   bool unfinished_run_ = false;
   bool has_undone_ = false;
   Run run_;
+  std::mutex recording_;
 };
 
 }  // namespace tidemark

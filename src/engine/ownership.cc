@@ -47,9 +47,17 @@ void discard(Work& work) {
       fmt::format("DELETE FROM {} WHERE name = {}", kRejectsTable, sql::literal(work.name())));
 }
 
-bool Ownership::exists(const std::string& schema, const std::string& table) {
-  if (!tables_.contains(schema)) tables_[schema] = db_.tables(schema);
-  return contains(tables_[schema], table);
+bool Ownership::was_there(Warehouse& db, const std::string& schema, const std::string& table) {
+  const std::scoped_lock lock(mutex_);
+  if (!tables_.contains(schema)) tables_[schema] = db.tables(schema);
+  if (contains(tables_[schema], table)) return true;
+  tables_[schema].push_back(table);
+  return false;
+}
+
+void Ownership::forget() {
+  const std::scoped_lock lock(mutex_);
+  tables_.clear();
 }
 
 void Ownership::claim(Work& work, const State* held) {
@@ -64,14 +72,13 @@ void Ownership::claim(Work& work, const State* held) {
   const bool owned =
       held != nullptr && held->storage != Storage::Export && held->has_journal() == journal;
   for (const std::string& schema : journal ? Names{"staging", "changes"} : Names{""}) {
-    const bool there = exists(schema, stored);
+    const bool there = was_there(work.db, schema, stored);
     if (there && !owned) {
       throw Error(Fault::Warehouse,
                   fmt::format("the warehouse has a table {}{}{} that tidemark did not create",
                               schema, journal ? "." : "", work.name()),
                   "Rename or drop that table, or give the step another name.");
     }
-    if (!there) tables_[schema].push_back(stored);
     if (!is_same_kind) continue;
     if (journal && (!there || work.orders.thorough)) create_journal_views(work);
     if (!journal && !there) work.start_over();

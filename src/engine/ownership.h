@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <string>
 
 #include "model/work.h"
@@ -11,22 +12,21 @@ namespace tidemark {
 /// Drops all that the step at work has in the warehouse: its tables, views and rejects.
 void discard(Work& work);
 
-/// Knows which tables the warehouse had when the run began.
+/// Knows which tables the warehouse had when the run began. Several threads may use it at once.
 class Ownership {
  public:
-  explicit Ownership(Warehouse& db) : db_(db) {}
-
   /// Clears the way for the step at work, or fails. `held` is the state that its name had.
   /// A table that was dropped by hand is made again.
   void claim(Work& work, const State* held);
 
   /// After a rollback.
-  void forget() { tables_.clear(); }
+  void forget();
 
  private:
-  bool exists(const std::string& schema, const std::string& table);
+  /// From then on, it counts as being there.
+  bool was_there(Warehouse& db, const std::string& schema, const std::string& table);
 
-  Warehouse& db_;
+  std::mutex mutex_;
   std::map<std::string, Names> tables_;
 };
 

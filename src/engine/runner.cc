@@ -3,14 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <thread>
+#include <future>
+#include <ranges>
 
+#include "base/cores.h"
 #include "base/interrupt.h"
 #include "capture/files/file_feed.h"
 #include "capture/files/push_feed.h"
 #include "capture/import.h"
 #include "capture/recorded/follow.h"
 #include "engine/aftercare.h"
+#include "engine/agenda.h"
 #include "engine/transaction.h"
 #include "exports/export.h"
 #include "model/rejects.h"
@@ -36,6 +39,14 @@ void fail(Outcome& outcome) {
   }
 }
 
+/// Steps share the warehouse's memory, so with little of it they go one by one.
+std::size_t most_lanes(const Project& project) {
+  constexpr std::int64_t kMostLanes = 8;
+  constexpr std::int64_t kBytesEach = 1'000'000'000;
+  const std::int64_t afforded = project.memory_bytes.value_or(kInfinity) / kBytesEach;
+  return std::min<std::size_t>(cores(), std::min(afforded, kMostLanes));
+}
+
 }  // namespace
 
 Runner::Runner(Warehouse& db, Ledger& ledger, const Project& project, Schedule schedule,
@@ -46,6 +57,8 @@ Runner::Runner(Warehouse& db, Ledger& ledger, const Project& project, Schedule s
       schedule_(std::move(schedule)),
       progress_(progress) {
   schedule_.orders.run = ledger.next_run();
+  for (const auto& [name, source] : project.sources)
+    visits_.try_emplace(name, project, source, schedule_, ledger.standings);
 }
 
 Outcome& Runner::outcome_of(const Step& step) {
@@ -72,45 +85,19 @@ bool Runner::may_run(Outcome& outcome) {
   return outcome.status == Status::Ok;
 }
 
-SourceView& Runner::view_for(const FeedSpec& feed) {
-  const std::string& source = feed.source.text;
-  if (view_ && viewed_source_ == source) return *view_;
-  if (unreachable_.contains(source)) throw Error(unreachable_.at(source));
-  std::vector<const Step*> feeds;
-  for (const Turn& turn : schedule_.turns) {
-    const auto* other = turn.step->as<FeedSpec>();
-    const Standings::Task* task = ledger_.standings.task(turn.step->name.text);
-    if (other != nullptr && other->source.text == source && (task == nullptr || !task->paused) &&
-        !std::ranges::contains(feeds, turn.step)) {
-      feeds.push_back(turn.step);
-    }
-  }
-  try {
-    viewed_source_ = source;
-    const bool rehearses = schedule_.orders.rehearsal;
-    const States* real = schedule_.shapes_only;
-    std::optional<ViewTerms> terms;
-    if (real == nullptr)
-      terms = {.exact = rehearses || needs_exact_view_, .may_repair = !rehearses};
-    view_.emplace(project_, project_.sources.at(source), feeds, terms,
-                  real == nullptr ? ledger_.standings : *real, schedule_.orders.now);
-    sources_read_.insert(source);
-    return *view_;
-  } catch (const Error& error) {
-    unreachable_.emplace(source, error);
-    throw;
-  }
+SourceVisit* Runner::visit_of(const Step& step) {
+  const auto* feed = step.as<FeedSpec>();
+  return feed == nullptr ? nullptr : &visits_.at(feed->source.text);
 }
 
 void Runner::run_step(Work& work, const std::function<void()>& commit) {
   const States* real = schedule_.shapes_only;
-  if (work.step.as<FeedSpec>() == nullptr)
-    view_.reset();  // An open view keeps the source from cleaning up.
   std::visit(
       [&]<typename Spec>(const Spec& spec) {
         if constexpr (std::is_same_v<Spec, FeedSpec>) {
-          if (real != nullptr) return capture_shape(work, view_for(spec), real->find(work.name()));
-          capture(work, view_for(spec), schedule_.capture, progress_, commit);
+          SourceView& view = visit_of(work.step)->view();
+          if (real != nullptr) return capture_shape(work, view, real->find(work.name()));
+          capture(work, view, schedule_.capture, progress_, commit);
         } else if constexpr (std::is_same_v<Spec, FileFeedSpec>) {
           const auto shape = spec.pushed ? capture_push_shape : capture_file_shape;
           if (real != nullptr) return shape(work, spec, real->find(work.name()));
@@ -126,7 +113,7 @@ void Runner::run_step(Work& work, const std::function<void()>& commit) {
       work.step.spec);
 }
 
-void Runner::take_turn(const Turn& turn, Outcome& outcome, const Keeper& keep) {
+void Runner::take_turn(Warehouse& db, const Turn& turn, Outcome& outcome, const Keeper& keep) {
   throw_if_interrupted();
   const std::string& name = turn.step->name.text;
   progress_.step_began(name);
@@ -134,8 +121,7 @@ void Runner::take_turn(const Turn& turn, Outcome& outcome, const Keeper& keep) {
   orders.thorough = turn.thorough;
   orders.list_differences &= !turn.quiet;
   const State* held = ledger_.standings.find(name);
-  Work work(db_, project_, *turn.step, ledger_.standings, orders,
-            held == nullptr ? State{} : *held);
+  Work work(db, project_, *turn.step, ledger_.standings, orders, held == nullptr ? State{} : *held);
 
   auto since = std::chrono::steady_clock::now();
   const auto save = [&](bool is_last) {
@@ -155,71 +141,45 @@ void Runner::take_turn(const Turn& turn, Outcome& outcome, const Keeper& keep) {
   save(true);
 }
 
-void Runner::record_setback(const Outcome& outcome, RowStream* rejects) {
-  Transaction transaction(db_);
-  ledger_.record(outcome, nullptr);
+void Runner::record_setback(Warehouse& db, const Outcome& outcome, RowStream* rejects) {
+  Transaction transaction(db);
+  ledger_.record(db, outcome, nullptr);
   if (rejects != nullptr) {
-    db_.execute(fmt::format("DELETE FROM {} WHERE name = {} AND failed", kRejectsTable,
-                            sql::literal(outcome.step->name.text)));
-    db_.ingest(std::string(kRejectsTable), "*", *rejects);
+    db.execute(fmt::format("DELETE FROM {} WHERE name = {} AND failed", kRejectsTable,
+                           sql::literal(outcome.step->name.text)));
+    db.ingest(std::string(kRejectsTable), "*", *rejects);
   }
   transaction.commit();
 }
 
-/// Tries again in a new view if the source was read in this run, and then dropped out.
-void Runner::commit_turn(const Turn& turn, Outcome& outcome) {
-  constexpr int kMostRetries = 4;
-  const auto* feed = turn.step->as<FeedSpec>();
-  for (int retries = 0;;) {
+/// A feed tries again in a new view if the old one will not do, or its source drops out.
+void Runner::commit_turn(Warehouse& db, const Turn& turn, Outcome& outcome) {
+  SourceVisit* visit = visit_of(*turn.step);
+  for (int outages = 0;; ownership_.forget()) {
     try {
-      Transaction transaction(db_);
-      return take_turn(turn, outcome, [&](const Outcome& so_far, const State& state, bool is_last) {
-        ledger_.record(so_far, &state);
+      Transaction transaction(db);
+      const auto keep = [&](const Outcome& so_far, const State& state, bool is_last) {
+        ledger_.record(db, so_far, &state);
         transaction.commit();
         if (!is_last) transaction.begin();
-      });
+      };
+      return take_turn(db, turn, outcome, keep);
     } catch (const InexactView&) {
-      needs_exact_view_ = true;
+      visit->insist_on_exactness();
     } catch (const Error& error) {
-      if (error.fault() != Fault::Outage || feed == nullptr ||
-          !sources_read_.contains(feed->source.text))
+      if (error.fault() != Fault::Outage || visit == nullptr ||
+          !visit->outlast(error, ++outages, progress_))
         throw;
-      if (retries == kMostRetries) {
-        sources_read_.erase(feed->source.text);
-        throw;
-      }
-      progress_.notice(split(error.what(), '\n').front() + "; trying again");
-      view_.reset();
-      std::this_thread::sleep_for(std::chrono::milliseconds{250 << retries++});
-      unreachable_.erase(feed->source.text);
-    }
-    view_.reset();
-    ownership_.forget();
-  }
-}
-
-/// What is not acknowledged now is acknowledged by the next run, so a failure only costs space.
-void Runner::acknowledge_sources() {
-  for (const std::string& source : sources_read_) {
-    const Subscription subscription(project_, project_.sources.at(source), ledger_.standings);
-    if (subscription.feeds().empty()) continue;
-    try {
-      probe("source.before_acknowledge");
-      subscription.acknowledge();
-    } catch (const Error& error) {
-      throw_if_interrupted();
-      progress_.step_began(source);
-      progress_.notice(fmt::format("it keeps the changes that were loaded: {}", error.what()));
     }
   }
 }
 
-void Runner::perform_turn(const Turn& turn) {
+void Runner::perform_turn(Warehouse& db, const Turn& turn) {
   Outcome& outcome = outcome_of(*turn.step);
   std::shared_ptr<RowStream> rejects;
   if (may_run(outcome)) {
     try {
-      commit_turn(turn, outcome);
+      commit_turn(db, turn, outcome);
     } catch (const TooManyRejects& error) {
       rejects = error.rows;
       fail(outcome);
@@ -227,8 +187,37 @@ void Runner::perform_turn(const Turn& turn) {
       fail(outcome);
     }
   }
+  if (SourceVisit* visit = visit_of(*turn.step)) visit->end_turn(turn);
   progress_.step_ended(outcome.summary(), outcome.status == Status::Ok);
-  if (outcome.status != Status::Ok) record_setback(outcome, rejects.get());
+  if (outcome.status != Status::Ok) record_setback(db, outcome, rejects.get());
+}
+
+void Runner::perform_turns() {
+  // With all entries in place, a turn changes only its own, and the agenda keeps readers apart.
+  for (const Turn& turn : schedule_.turns) {
+    outcome_of(*turn.step);
+    ledger_.standings.enter(turn.step->name.text);
+  }
+  Agenda agenda(project_, schedule_.turns);
+  const auto work_through = [&](Warehouse& db) {
+    try {
+      while (const auto turn = agenda.take()) {
+        perform_turn(db, schedule_.turns[*turn]);
+        agenda.finish(*turn);
+      }
+    } catch (...) {
+      agenda.abandon();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> other_lanes;
+  while (other_lanes.size() + 1 < std::min(agenda.width(), most_lanes(project_))) {
+    other_lanes.push_back(std::async(std::launch::async, [&] {
+      if (const auto db = db_.sibling()) work_through(*db);
+    }));
+  }
+  work_through(db_);
+  for (auto& lane : other_lanes) lane.get();
 }
 
 /// Unlike a turn, it leaves the step's positions where they are.
@@ -241,7 +230,7 @@ void Runner::amend(const Step& step, const std::function<void(Work&)>& edit) {
   Outcome& outcome = outcome_of(step);
   outcome.counts = work.counts;
   outcome.rejected = work.state.rejects;
-  ledger_.record(outcome, &work.state);
+  ledger_.record(db_, outcome, &work.state);
   ledger_.standings[name].state = work.state;
 }
 
@@ -253,19 +242,19 @@ Outcomes Runner::perform(const std::string& command) {
   for (const auto& [step, edit] : schedule_.amendments) amend(*step, edit);
   opening.commit();
   const auto close = [&](bool interrupted) {
-    view_.reset();
+    for (SourceVisit& visit : visits_ | std::views::values) visit.leave();
     Transaction closing(db_);
     ledger_.end_run(outcomes_, interrupted);
     closing.commit();
   };
   try {
-    for (const Turn& turn : schedule_.turns) perform_turn(turn);
+    perform_turns();
   } catch (const Error& error) {
     if (error.fault() == Fault::Interrupted) close(true);
     throw;
   }
   close(false);
-  acknowledge_sources();
+  for (const SourceVisit& visit : visits_ | std::views::values) visit.acknowledge(progress_);
   finish_up(db_, project_, ledger_.standings, progress_);
   db_.tidy_up(schedule_.orders.run);
   return std::move(outcomes_);
@@ -279,9 +268,9 @@ bool Runner::rehearse_turns(std::map<const Turn*, Outcome>& failures) {
   for (const Turn& turn : schedule_.turns) {
     Outcome& outcome = outcome_of(*turn.step);
     if (failures.contains(&turn)) outcome = failures.at(&turn);
-    if (!may_run(outcome)) continue;
     try {
-      take_turn(turn, outcome, [](const auto&... /*unsaved*/) {});
+      if (may_run(outcome)) take_turn(db_, turn, outcome, [](const auto&... /*unsaved*/) {});
+      if (SourceVisit* visit = visit_of(*turn.step)) visit->end_turn(turn);
     } catch (const std::exception&) {
       fail(outcome);
       failures.emplace(&turn, outcome);

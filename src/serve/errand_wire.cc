@@ -31,9 +31,9 @@ namespace {
 
 class Reporter final : public Progress {
  public:
-  void step_began(const std::string& name) override { say("step", name); }
+  void step_began(const std::string& name) override { say("step", step_ = name); }
   void rows_read(std::int64_t count) override { say("rows", count); }
-  void notice(const std::string& message) override { say("notice", message); }
+  void notice(const std::string& message) override { say("notice", Json::array({step_, message})); }
 
   void say(std::string_view kind, const Json& value) {
     const std::scoped_lock lock(mutex_);
@@ -41,6 +41,7 @@ class Reporter final : public Progress {
   }
 
  private:
+  static inline thread_local std::string step_;
   std::mutex mutex_;
 };
 
@@ -54,7 +55,10 @@ Findings send(const Errand& errand, const Edition& edition, Progress& progress,
     if (!said.is_array()) return;  // A database driver's chatter.
     if (said.at(0) == "step") progress.step_began(said.at(1));
     if (said.at(0) == "rows") progress.rows_read(said.at(1));
-    if (said.at(0) == "notice") progress.notice(said.at(1));
+    if (said.at(0) == "notice") {
+      progress.step_began(said.at(1).at(0));  // Another may have begun beside it.
+      progress.notice(said.at(1).at(1));
+    }
     if (said.at(0) == "findings") findings = said.at(1).get<Findings>();
   };
   const auto began = std::chrono::steady_clock::now();

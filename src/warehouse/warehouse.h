@@ -40,6 +40,10 @@ class Warehouse {
 
   [[nodiscard]] virtual const Dialect& dialect() const = 0;
 
+  /// Another connection of the same run, for writing other tables. Any thread may ask for one, and
+  /// it must not outlive this one. Null if none is to be had.
+  [[nodiscard]] virtual std::unique_ptr<Warehouse> sibling() const { return nullptr; }
+
   /// Takes the forms in statement.h. Returns the number of rows written, by CREATE TABLE AS too.
   /// A table that is replaced may keep the order of its columns.
   virtual std::int64_t execute(const std::string& statement) = 0;

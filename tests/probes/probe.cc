@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <mutex>
 #include <string>
 #include <utility>
 
@@ -29,7 +30,10 @@ void probe(std::string_view name, std::optional<std::int64_t> count) {
   static std::int64_t writes_left = parse_number(setting("TIDEMARK_KILL_AT")).value_or(0);
   static std::string pause_at = setting("TIDEMARK_PAUSE_AT");
 
-  trace << name << (count ? " " + std::to_string(*count) : "") << '\n' << std::flush;
+  static std::mutex mutex;
+
+ const std::scoped_lock lock(mutex);
+ trace << name << (count ? " " + std::to_string(*count) : "") << '\n' << std::flush;
   if (name.starts_with("write.") && --writes_left == 0) std::ignore = std::raise(SIGKILL);
   if (name == pause_at) {
     pause_at.clear();

@@ -110,8 +110,9 @@ class QuietReader final : public arrow::RecordBatchReader {
 
 }  // namespace
 
-Session::Session()
-    : database_(open_in_memory()),
+Session::Session() : Session(Handle<Database, duckdb_close>(open_in_memory())) {}
+
+Session::Session(std::shared_ptr<Database> database) : database_(std::move(database)),
       connection_(connect_to(database_.get())),
       on_interrupt_(interruption(), [this] { duckdb_interrupt(connection_.get()); }) {}
 
@@ -138,7 +139,8 @@ std::uint64_t Session::count_statements(const std::string& sql) const {
 
 std::int64_t Session::execute_over(RowStream& rows,
                                    const std::function<std::string(const std::string&)>& over) {
-  const std::string view = "tidemark:incoming";
+  // All connections share the view's schema.
+ const std::string view = fmt::format("tidemark:incoming:{}", fmt::ptr(this));
   Names typed;
   for (const Column& column : rows.columns()) {
     typed.push_back(

@@ -19,11 +19,14 @@ struct Destroyer {
 template <typename Object, void (*Destroy)(Object**)>
 using Handle = std::unique_ptr<Object, Destroyer<Object, Destroy>>;
 
-/// An in-memory DuckDB with one connection, which never loads or downloads an extension.
+/// A connection to an in-memory DuckDB, which never loads or downloads an extension.
 /// Every call throws an Error of Fault::Warehouse, or of Fault::Interrupted after Ctrl-C.
 class Session {
  public:
+  /// To a DuckDB of its own.
   Session();
+  /// Another connection to the same one.
+  [[nodiscard]] Session sibling() const { return Session(database_); }
 
   std::int64_t execute(const std::string& sql);
   /// The columns have their names only. The stream must not outlive the session.
@@ -35,9 +38,11 @@ class Session {
                             const std::function<std::string(const std::string&)>& over);
 
  private:
-  Handle<Result, duckdb_destroy_arrow> run(const std::string& sql);
+ explicit Session(std::shared_ptr<Database> database);
 
-  Handle<Database, duckdb_close> database_;
+ Handle<Result, duckdb_destroy_arrow> run(const std::string& sql);
+
+  std::shared_ptr<Database> database_;
   Handle<Connection, duckdb_disconnect> connection_;
   std::stop_callback<std::function<void()>> on_interrupt_;
 };

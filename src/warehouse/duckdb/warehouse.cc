@@ -30,7 +30,16 @@ class DuckWarehouse final : public Warehouse {
     }
   }
 
+  DuckWarehouse(const std::shared_ptr<Dialect>& dialect, const duckdb::Session& beside)
+      : dialect_(dialect), session_(beside.sibling()) {
+    session_.execute("USE warehouse");
+  }
+
   [[nodiscard]] const Dialect& dialect() const override { return *dialect_; }
+
+  [[nodiscard]] std::unique_ptr<Warehouse> sibling() const override {
+    return std::make_unique<DuckWarehouse>(dialect_, session_);
+  }
 
   std::int64_t execute(const std::string& statement) override {
     return session_.execute(statement);
@@ -102,8 +111,8 @@ class DuckWarehouse final : public Warehouse {
         "split_part(current_setting('memory_limit'), ' ', 1)::DOUBLE * 50 / 80 || "
         "split_part(current_setting('memory_limit'), ' ', 2)";
     session_.execute(
-        fmt::format("SET TimeZone = {}; SET Calendar = 'gregorian'; SET temp_directory = {}; "
-                    "SET memory_limit = ({})",
+        fmt::format("SET GLOBAL TimeZone = {}; SET GLOBAL Calendar = 'gregorian'; "
+                    "SET temp_directory = {}; SET memory_limit = ({})",
                     sql::literal(project.zone.name()), sql::literal(file_.string() + ".tmp"),
                     project.memory_bytes ? fmt::format("'{}B'", *project.memory_bytes) : half));
   }
@@ -141,7 +150,7 @@ class DuckWarehouse final : public Warehouse {
   }
 
   fs::path file_;
-  std::unique_ptr<Dialect> dialect_;
+  std::shared_ptr<Dialect> dialect_;
   duckdb::Session session_;
 };
 

@@ -15,22 +15,37 @@ namespace {
 
 using Verb = Statement::Verb;
 
-// The advisory lock's two numbers spell "tide" and "mark".
-constexpr const char* kTryLock = "SELECT pg_try_advisory_lock(1953064037, 1835102827)";
+// A run holds the advisory lock whose two numbers spell "tide" and "mark". Its siblings share the
+// next one, which keeps other runs out if they outlive the first connection.
+constexpr const char* kTryLock = R"(
+  SELECT CASE WHEN NOT pg_try_advisory_lock(1953064037, 1835102827) THEN FALSE
+              WHEN pg_try_advisory_lock(1953064037, 1835102828)
+              THEN pg_advisory_unlock(1953064037, 1835102828)
+              ELSE NOT pg_advisory_unlock(1953064037, 1835102827) END)";
+constexpr const char* kShareLock = "SELECT pg_advisory_lock_shared(1953064037, 1835102828)";
+constexpr const char* kHoldsLock = R"(
+  SELECT 1 FROM pg_locks
+  WHERE locktype = 'advisory' AND classid = 1953064037 AND objid = 1835102827 AND pid = $1::int)";
 constexpr const char* kLockHolder = R"(
   SELECT concat(application_name, ' of ', usename, ' at ' || host(client_addr), ' (server process ', pid, ')')
   FROM pg_locks JOIN pg_stat_activity USING (pid)
-  WHERE locktype = 'advisory' AND classid = 1953064037 AND objid = 1835102827 AND granted
+  WHERE locktype = 'advisory' AND classid = 1953064037 AND objid IN (1835102827, 1835102828) AND granted
     AND database = datid AND datname = current_database())";
 
 constexpr const char* kTables = R"(
   SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
   WHERE nspname = $1 AND relkind IN ('r', 'p', 'v', 'm', 'f'))";
 
+constexpr const char* kIndex = R"(
+  SELECT 1 FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE nspname = $1 AND relname = $2)";
+constexpr const char* kClaimIndex = "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))";
+
 class PostgresWarehouse final : public Warehouse {
  public:
   PostgresWarehouse(const Project& project, Access access, Progress& progress)
-      : dialect_(make_dialect(project.zone)),
+      : project_(project),
+        dialect_(make_dialect(project.zone)),
         session_(project),
         is_scratch_(access >= Access::Scratch) {
     if (access == Access::Write) wait_for_turn("the warehouse", progress, [&] { return lock(); });
@@ -40,7 +55,25 @@ class PostgresWarehouse final : public Warehouse {
     session_.connection().protect_transaction();
   }
 
+  /// For sibling().
+  explicit PostgresWarehouse(const Project& project)
+      : project_(project),
+        dialect_(make_dialect(project.zone)),
+        session_(project),
+        is_scratch_(false) {}
+
   [[nodiscard]] const Dialect& dialect() const override { return *dialect_; }
+
+  [[nodiscard]] std::unique_ptr<Warehouse> sibling() const override {
+    try {
+      auto other = std::make_unique<PostgresWarehouse>(project_);
+      other->session_.query(kShareLock);
+      if (!other->session_.query(kHoldsLock, {backend_}).empty()) return other;
+    } catch (const Error&) {
+      throw_if_interrupted();  // Otherwise the role has reached its limit of connections, for one.
+    }
+    return nullptr;
+  }
 
   std::int64_t execute(const std::string& sql) override {
     const Statement statement(sql);
@@ -116,7 +149,12 @@ class PostgresWarehouse final : public Warehouse {
         .schema = located.schema,
         .name = std::string(kIndexPrefix) + fingerprint(located.name + sql::list(columns))};
     // CREATE INDEX IF NOT EXISTS would first wait for any vacuum of the table.
-    if (!session_.query("SELECT to_regclass($1)", {index.sql()})[0][0].empty()) return;
+    const auto is_there = [&] {
+      return !session_.query(kIndex, {index.schema, index.name}).empty();
+    };
+    if (is_there()) return;
+    // A sibling may be making the same one, or have made it just now.
+    if (session_.query(kClaimIndex, {index.name})[0][0] != "t" || is_there()) return;
     session_.execute(fmt::format("CREATE INDEX {} ON {} ({})", sql::quote(index.name),
                                  located.sql(), sql::list(columns)));
   }
@@ -142,6 +180,7 @@ class PostgresWarehouse final : public Warehouse {
  private:
   /// Nothing if it worked, and otherwise who has the lock. It ends with the connection.
   std::optional<std::string> lock() {
+    backend_ = session_.query("SELECT pg_backend_pid()")[0][0];
     if (session_.query(kTryLock)[0][0] == "t") return std::nullopt;
     const auto holders = session_.query(kLockHolder);
     return holders.empty() ? "another run" : holders[0][0];
@@ -162,10 +201,12 @@ class PostgresWarehouse final : public Warehouse {
     return count;
   }
 
+  const Project& project_;
   std::unique_ptr<Dialect> dialect_;
   Session session_;
   Replacer replacer_{session_};
   bool is_scratch_;
+  std::string backend_;
   std::set<TableName> temporary_;
   std::set<TableName> created_;  // By this transaction.
   int functions_ = 0;
