@@ -56,7 +56,8 @@ class FactUpdate {
     Target target(work_, {.columns = leading_ + surrogate_keys + columns_of(outputs_),
                           .identity = key_,
                           .label = key_,
-                          .time = time_ && time_->type.is_time() ? time_->name : ""});
+                          .time = time_ && time_->type.is_time() ? time_->name : "",
+                          .distinct = input_.state().journal.distinct});
     if (work_.must_recompute()) {
       target.write(facts(input_.live()), target.table());
     } else {

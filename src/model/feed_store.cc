@@ -8,6 +8,7 @@
 #include "model/feed_shape.h"
 #include "model/forgotten.h"
 #include "model/replay.h"
+#include "rows/distinct.h"
 #include "rows/instants.h"
 #include "sql/sql.h"
 
@@ -75,6 +76,12 @@ std::string FeedStore::marked() const {
 
 void FeedStore::fill(Stream rows, bool key_is_certain) {
   if (!state_.journal.forgotten.empty()) return merge({.rows = work_.temp(*rows)});
+  if (const auto distinct = distinct_texts(rows)) {
+    state_.journal.distinct = *distinct;
+    work_.db.expect(
+        journal_.table(),
+        {.distinct = *distinct, .steady = {"_run", "_change", "_captured", "_until", "_absent"}});
+  }
   rows = numbered(std::move(rows), "_seq", next_position(work_));
   // PostgreSQL's COPY computes nothing, so with stamp() the rows would be written twice.
   const Column* time = as_of_ || rules_.dated_at_previous_run

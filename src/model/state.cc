@@ -23,8 +23,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Storage, {{Storage::Captured, "captured"},
 
 // A field that an older release did not write keeps its default.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Column, name, type, zone)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(JournalState, base, superseded, changed_at, retired,
-                                                unfilled, forgotten, forgotten_by)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(JournalState, base, superseded, changed_at,
+                                                distinct, retired, unfilled, forgotten,
+                                                forgotten_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Numbering, input, head, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DimensionState, surrogate_key, valid_from, valid_to,
                                                 versioned, one_version_each, numbering, last_key,

@@ -32,6 +32,7 @@ struct JournalState {
   std::int64_t base = 0;    ///< The position before its first change.
   bool superseded = false;  ///< Some key has more than one change.
   std::string changed_at;
+  Names distinct;   ///< See Outlook.
   Columns retired;  ///< No longer read, but part of the history.
   /// For new and retired columns: the position after which changes lack their value.
   std::map<std::string, std::int64_t> unfilled;

@@ -103,6 +103,7 @@ Target::Target(Work& work, TableLayout layout)
   }
   is_new_ = true;
   work.create(table_, layout_.columns);
+  if (!layout_.distinct.empty()) work.db.expect(table_, {.distinct = layout_.distinct});
   if (!layout_.time.empty()) work.db.arrange_by_time(table_, layout_.time);
   work.create(private_table(work.name(), "trail"),
               layout_.columns + Columns{{.name = "__position", .type = {.kind = Kind::BigInt}},

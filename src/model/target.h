@@ -15,6 +15,7 @@ struct TableLayout {
   Names label;        ///< Names a row to the user.
   Names approximate;  ///< Floating-point aggregates, whose last digits depend on the order of rows.
   std::string time;   ///< The date or time by which its rows come and are read, if any.
+  Names distinct;     ///< See Outlook.
 };
 
 /// Makes the `held` rows of `table` equal to `wanted`; no `held` means that there are none.

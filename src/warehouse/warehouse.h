@@ -33,6 +33,12 @@ struct Attempt {
   std::string owner;
 };
 
+/// What is known of the values that a table will get, by column.
+struct Outlook {
+  Names distinct;  ///< Text that hardly ever repeats.
+  Names steady;    ///< Mostly the same as in the row before.
+};
+
 /// One connection. After a statement fails inside a transaction, only rollback() may follow.
 class Warehouse {
  public:
@@ -71,6 +77,8 @@ class Warehouse {
   virtual void prepare_search(const std::string& /*table*/, const Names& /*columns*/) {}
   /// Says that a table which was just created will be read and changed by ranges of that column.
   virtual void arrange_by_time(const std::string& /*table*/, const std::string& /*column*/) {}
+  /// Spares a warehouse trying every way to pack the many rows that an empty table is about to get.
+  virtual void expect(const std::string& /*table*/, const Outlook& /*outlook*/) {}
 
   virtual void begin() = 0;
   /// Whether writes are slow, and this transaction has made none: bookkeeping had better wait.

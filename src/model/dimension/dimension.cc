@@ -85,7 +85,8 @@ class DimensionUpdate {
                                column(names.is_deleted, Kind::Boolean),
                                column(names.is_inferred, Kind::Boolean)},
             .identity = {spec_.surrogate_key.text},
-            .label = shape_.key + Names{names.version}};
+            .label = shape_.key + Names{names.version},
+            .distinct = input_.state().journal.distinct};
   }
 
   void refuse_clashes() const {

@@ -87,6 +87,18 @@ class DuckWarehouse final : public Warehouse {
     return names;
   }
 
+  void expect(const std::string& table, const Outlook& outlook) override {
+    Names definitions;
+    for (const Row& row : to_rows(*query("DESCRIBE " + table), Zone{})) {
+      const std::string& name = row[0].text;
+      std::string& definition = definitions.emplace_back(sql::quote(name) + " " + row[1].text);
+      if (contains(outlook.steady, name)) definition += " USING COMPRESSION rle";
+      if (contains(outlook.distinct, name) && row[1].text == "VARCHAR")
+        definition += " USING COMPRESSION fsst";
+    }
+    execute(fmt::format("CREATE OR REPLACE TABLE {} ({})", table, join(definitions)));
+  }
+
   void begin() override { session_.execute("BEGIN"); }
   void commit() override { session_.execute("COMMIT"); }
 
