@@ -213,7 +213,10 @@ void Runner::perform_turns() {
   std::vector<std::future<void>> other_lanes;
   while (other_lanes.size() + 1 < std::min(agenda.width(), most_lanes(project_))) {
     other_lanes.push_back(std::async(std::launch::async, [&] {
-      if (const auto db = db_.sibling()) work_through(*db);
+      const auto db = db_.sibling();
+      if (!db) return;
+      probe("run.second_lane");
+      work_through(*db);
     }));
   }
   work_through(db_);

@@ -5,6 +5,7 @@
 #include "base/probe.h"
 #include "model/dimension/asks.h"
 #include "model/dimension/calendar.h"
+#include "model/pinning.h"
 #include "model/steps.h"
 #include "model/target.h"
 #include "sql/sql.h"
@@ -59,7 +60,7 @@ class FactUpdate {
                           .time = time_ && time_->type.is_time() ? time_->name : "",
                           .distinct = input_.state().journal.distinct});
     if (work_.must_recompute()) {
-      target.write(facts(input_.live()), target.table());
+      target.write(facts({.rows = input_.state().rows, .probe = input_.live()}), target.table());
     } else {
       load_changes(target);
       move_facts(target);
@@ -97,17 +98,35 @@ class FactUpdate {
     return values;
   }
 
-  /// The versions that `rows` may need. A join on validity is always built on the dimension's side,
-  /// so for a few rows that side is first cut down to their members.
-  std::string versions_for(const Lookup& lookup, const std::string& rows) {
+  /// A join of `r` with the version that each of `rows` needs, as `d` and the lookup's number.
+  std::string join_versions(const Lookup& lookup, std::size_t n, const Temp& rows) {
     const State& dimension = *lookup.dimension;
-    if (work_.must_recompute() || !lookup.needs_time()) return sql::quote(lookup.name());
     Names items;
+    Names conditions;
     for (std::size_t i = 0; const std::string& value : member_of(lookup)) {
-      items.push_back(value + " AS " + sql::quote(dimension.key[i++]));
+      const std::string name = sql::quote(dimension.key[i]);
+      items.push_back(value + " AS " + name);
+      conditions.push_back(fmt::format("r.__key{0}_{1} = d{0}.{2}", n, i++, name));
     }
-    return scope_of(work_, fmt::format("(SELECT {} FROM {} r)", join(items), rows), dimension.key)
-        .of(sql::quote(lookup.name()));
+    std::string versions = sql::quote(lookup.name());
+    if (lookup.needs_time()) {
+      const std::string asks = fmt::format("(SELECT {}, {} AS __at FROM {} r)", join(items),
+                                           as_of(work_, lookup.time), rows.probe);
+      // A join on validity is always built on the dimension's side, so that is cut down first.
+      if (!work_.must_recompute()) versions = scope_of(work_, asks, dimension.key).of(versions);
+      const SpanJoin spans{.key = dimension.key,
+                           .asks = asks,
+                           .most_asks = rows.rows,
+                           .spans = versions,
+                           .from = dimension.dimension.valid_from,
+                           .to = dimension.dimension.valid_to};
+      const auto pinned = pinned_spans(work_, spans);
+      versions = pinned.value_or(versions);
+      conditions.push_back(pinned ? fmt::format("r.__at{0} = d{0}.__at", n)
+                                  : fmt::format("r.__at{0} >= d{0}.{1} AND r.__at{0} < d{0}.{2}", n,
+                                                sql::quote(spans.from), sql::quote(spans.to)));
+    }
+    return fmt::format(" LEFT JOIN {} d{} ON {}", versions, n, join(conditions, " AND "));
   }
 
   /// Whether each row names the member that was just made of it, which spares the largest join.
@@ -129,8 +148,8 @@ class FactUpdate {
   }
 
   /// The facts that `rows` of the input give.
-  std::string facts(const std::string& rows) {
-    require_readable_times(rows);
+  std::string facts(const Temp& rows) {
+    require_readable_times(rows.probe);
     Names inner{sql::list(names_of(leading_))};
     Names outer{sql::list(names_of(leading_), "r.{0}")};
     std::string joins;
@@ -149,21 +168,11 @@ class FactUpdate {
         outer.push_back(fmt::format("r.__own{} AS {}", n, name));
         continue;
       }
-      Names conditions;
-      for (std::size_t i = 0; const std::string& value : member_of(lookup)) {
-        inner.push_back(fmt::format("{} AS __key{}_{}", value, n, i));
-        conditions.push_back(
-            fmt::format("r.__key{0}_{1} = d{0}.{2}", n, i, sql::quote(lookup.dimension->key[i])));
-        ++i;
-      }
-      if (lookup.needs_time()) {
+      for (std::size_t i = 0; const std::string& value : member_of(lookup))
+        inner.push_back(fmt::format("{} AS __key{}_{}", value, n, i++));
+      if (lookup.needs_time())
         inner.push_back(fmt::format("{} AS __at{}", as_of(work_, lookup.time), n));
-        conditions.push_back(fmt::format("r.__at{0} >= d{0}.{1} AND r.__at{0} < d{0}.{2}", n,
-                                         sql::quote(dimension.valid_from),
-                                         sql::quote(dimension.valid_to)));
-      }
-      joins += fmt::format(" LEFT JOIN {} d{} ON {}", versions_for(lookup, rows), n,
-                           join(conditions, " AND "));
+      joins += join_versions(lookup, n, rows);
       outer.push_back(
           fmt::format("coalesce(d{}.{}, 0) AS {}", n, sql::quote(dimension.surrogate_key), name));
     }
@@ -172,7 +181,7 @@ class FactUpdate {
       outer.push_back("r." + sql::quote(output.column.name));
     }
     return fmt::format("(SELECT {} FROM (SELECT {} FROM {} AS {}) r{})", join(outer), join(inner),
-                       rows, sql::quote(from_), joins);
+                       rows.probe, sql::quote(from_), joins);
   }
 
   void load_changes(Target& target) {
@@ -182,7 +191,7 @@ class FactUpdate {
     if (replaced.is_empty()) probe("shortcut.append_only");
     // Kept in a table, so that the warehouse knows how few they are when it plans the joins.
     const Temp rows = work_.temp(fmt::format("SELECT * FROM {} r", input_.live_since(position)));
-    target.write(facts(rows.probe),
+    target.write(facts(rows),
                  replaced.is_empty() ? std::nullopt : std::optional(replaced.of(target.table())));
   }
 
@@ -244,7 +253,7 @@ class FactUpdate {
     const Scope scope(work_.temp(join(queries, " UNION ")), key_);
     if (scope.is_empty()) return;
     const Temp rows = work_.temp(fmt::format("SELECT * FROM {} r", scope.of(input_.live())));
-    probe("fact.rekeyed", target.write(facts(rows.probe), scope.of(target.table())).changed);
+    probe("fact.rekeyed", target.write(facts(rows), scope.of(target.table())).changed);
   }
 
   /// Those of load_changes() and move_facts().

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/pinning.h"
 #include "sql/sql.h"
 
 namespace tidemark {
@@ -124,7 +125,31 @@ std::string TableLookup::describe_match(const std::string& opening) const {
   return join(parts, " || ");
 }
 
-std::string TableLookup::apply(const std::string& pieces, const Names& columns, bool few) {
+/// `spans` of the timeline for each piece's own time, if that is the cheaper way.
+std::optional<std::string> TableLookup::pinned(const std::string& spans, const std::string& pieces,
+                                               std::int64_t count) {
+  Names key;
+  Names asked;
+  Names offered;
+  for (std::size_t i = 0; i < here_.size(); ++i) {
+    const Type common = wider(here_[i].type, there_[i].type);
+    const std::string as = " AS " + key.emplace_back(fmt::format("__pin{}", i));
+    asked.push_back(comparable(work_.dialect, sql::quote(here_[i].name), here_[i].type, common) +
+                    as);
+    offered.push_back(comparable(work_.dialect, aliases_[i], there_[i].type, common) + as);
+  }
+  return pinned_spans(work_,
+                      {.key = key,
+                       .asks = fmt::format("(SELECT {}, {} AS __at FROM {} p)", join(asked),
+                                           as_of(work_, at_), pieces),
+                       .most_asks = count,
+                       .spans = fmt::format("(SELECT *, {} FROM {} l)", join(offered), spans),
+                       .from = "__from",
+                       .to = "__to"});
+}
+
+std::string TableLookup::apply(const Temp& rows, const Names& columns, bool few) {
+  const std::string& pieces = rows.name;
   Scope scope;
   if (few) {
     scope = scope_of(work_, rows_matching(work_, journal_.table(), there_, pieces, names_of(here_)),
@@ -137,7 +162,15 @@ std::string TableLookup::apply(const std::string& pieces, const Names& columns, 
                            work_.dialect.instant(time, *at_, DayEdge::End),
                            sql::literal(at_->name + " is not a time: "), time);
   }
-  const std::string overlaps = "p.__from < l.__to AND p.__to > l.__from";
+  std::string spans = timeline(scope);
+  std::string when =
+      at_ ? "p.__at >= l.__from AND p.__at < l.__to" : "p.__from < l.__to AND p.__to > l.__from";
+  if (at_ && journal_.state().journal.superseded) {
+    if (const auto at_each = pinned(spans, pieces, rows.rows)) {
+      spans = *at_each;
+      when = "p.__at = l.__at";
+    }
+  }
   // A deleted state is never split: it has the values of its beginning.
   return fmt::format(
       R"((
@@ -155,9 +188,8 @@ std::string TableLookup::apply(const std::string& pieces, const Names& columns, 
       "several_text"_a = describe_match(fmt::format("more than one row of {} has ", name())),
       "none_text"_a =
           spec_.keeps_missing ? "NULL" : describe_match(fmt::format("no row of {} has ", name())),
-      "at"_a = as_of(work_, at_), "pieces"_a = pieces, "timeline"_a = timeline(scope),
-      "matches"_a = matches("l"),
-      "when"_a = at_ ? "p.__at >= l.__from AND p.__at < l.__to" : overlaps);
+      "at"_a = as_of(work_, at_), "pieces"_a = pieces, "timeline"_a = spans,
+      "matches"_a = matches("l"), "when"_a = when);
 }
 
 void TableLookup::prepare_searches() const {

@@ -23,9 +23,9 @@ class TableLookup {
   [[nodiscard]] const Columns& matched() const { return here_; }
   [[nodiscard]] const Columns& taken() const { return taken_; }
 
-  /// Adds the taken columns to `pieces`, which have `columns`, and splits them where the
-  /// looked-up row changes. With `few`, `pieces` is a small table, and only its matches are read.
-  std::string apply(const std::string& pieces, const Names& columns, bool few);
+  /// Adds the taken columns to `rows`, pieces that have `columns`, and splits them where the
+  /// looked-up row changes. With `few`, `rows` is a small table, and only its matches are read.
+  std::string apply(const Temp& rows, const Names& columns, bool few);
 
   /// Gets the warehouse ready to find the looked-up rows that match, and those that changed.
   void prepare_searches() const;
@@ -43,6 +43,8 @@ class TableLookup {
   [[nodiscard]] std::string matches(const std::string& row) const;
   [[nodiscard]] std::string describe_match(const std::string& opening) const;
   std::string timeline(const Scope& scope);
+  std::optional<std::string> pinned(const std::string& spans, const std::string& pieces,
+                                    std::int64_t count);
 
   Work& work_;
   const LookupSpec& spec_;

@@ -122,15 +122,16 @@ class TableUpdate {
 
   std::string looked_up(const Scope& scope) {
     Names columns = names_of(input_.state().columns);
-    std::string pieces =
-        fmt::format("(SELECT *, CAST(NULL AS VARCHAR) AS __reason, FALSE AS __ambiguous FROM {} s)",
-                    input_.states(columns, scope));
+    Temp pieces{.name = fmt::format(
+                    "(SELECT *, CAST(NULL AS VARCHAR) AS __reason, FALSE AS __ambiguous FROM {} s)",
+                    input_.states(columns, scope)),
+                .rows = input_.state().rows};
     for (TableLookup& lookup : lookups_) {
-      if (!scope.is_all()) pieces = work_.temp(fmt::format("SELECT * FROM {} p", pieces)).name;
-      pieces = lookup.apply(pieces, columns, !scope.is_all());
+      if (!scope.is_all()) pieces = work_.temp(fmt::format("SELECT * FROM {} p", pieces.name));
+      pieces.name = lookup.apply(pieces, columns, !scope.is_all());
       columns.append_range(names_of(lookup.taken()));
     }
-    return pieces;
+    return pieces.name;
   }
 
   /// Computes the columns and applies the checks. A value on which an expression fails rejects
