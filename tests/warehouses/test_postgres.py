@@ -1,5 +1,6 @@
 """What a PostgreSQL warehouse promises to those who share it."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -114,6 +115,24 @@ def test_a_second_run_waits_for_the_first(project: Project, sqlite: SqliteSource
         resume(first).expect(0)
         second.finish().expect(0)
     assert project.tuples("SELECT run, added FROM tidemark.runs ORDER BY 1") == [(1, 11), (2, 0)]
+
+
+@pytest.mark.skipif(os.process_cpu_count() == 1, reason="needs two cores")
+def test_a_step_on_a_second_connection_keeps_other_runs_out(
+    project: Project, sqlite: SqliteSource, reader: Connection
+) -> None:
+    create_star(project, sqlite)
+    project.run()
+    holders = """
+        SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database
+        WHERE locktype = 'advisory' AND datname = current_database() AND mode = '{}'
+    """
+    with paused_at(project, "run.second_lane", "run"):
+        [(first,)] = rows(reader, holders.format("ExclusiveLock"))
+        [(second,)] = rows(reader, holders.format("ShareLock"))
+        rows(reader, f"SELECT pg_terminate_backend({first}, 10000)")
+        with project.start("run") as other:
+            assert other.stderr and f"server process {second}" in other.stderr.readline()
 
 
 def test_check_and_plan_leave_no_trace(
