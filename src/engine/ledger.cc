@@ -178,9 +178,9 @@ void Ledger::record(Warehouse& db, const Outcome& outcome, const State* state) {
   Entry& entry = run_.entries[name];
   // One that is as it was logged before is left out, so that idle runs take little room.
   const State* before = standings.find(name);
-  if (state != nullptr && (before == nullptr || has_undone_ ||
-                           essence(*outcome.step, *state) != essence(*outcome.step, *before)))
-    entry.state = sql::literal(state->to_json());
+  const bool is_as_before = state != nullptr && before != nullptr && !has_undone_ &&
+                            essence(*outcome.step, *state) == essence(*outcome.step, *before);
+  if (state != nullptr && !is_as_before) entry.state = sql::literal(state->to_json());
   const Counts& counts = outcome.counts;
   entry.step_row = fmt::format("({}, {}, '{}', '{}', {}, {}, {}, {}, {:.3f}, {}, {})", last_run_,
                                sql::literal(name), outcome.step->kind, name_of(outcome.status),
@@ -191,20 +191,21 @@ void Ledger::record(Warehouse& db, const Outcome& outcome, const State* state) {
     entry.task_names.push_back(task->name);
 
   // To lose the record of a step that did nothing costs only the time to find that out again.
-  const bool may_wait = db.prefers_to_stay_idle() && counts.total() == 0 && !outcome.error &&
-                        !lets_source_forget(before, state);
-  if (may_wait) return;
+  const bool did_nothing =
+      counts.total() == 0 && !outcome.error && !lets_source_forget(before, state);
+  if (did_nothing && (db.prefers_to_stay_idle() || (is_as_before && !task->failed))) return;
   if (!run_.is_stored) store_run(kRunning);
-  store_entries(db);
+  store_entries(db, name);
 }
 
-void Ledger::store_entries(Warehouse& db) {
+/// A step stores only its own, since another connection may be about to write the others'.
+void Ledger::store_entries(Warehouse& db, const std::optional<std::string>& only) {
   Names old_tasks;
   Names old_steps;
   Names tasks;
   Names steps;
   for (auto& [name, entry] : run_.entries) {
-    if (entry.step_row.empty()) continue;
+    if (entry.step_row.empty() || (only && name != *only)) continue;
     steps.push_back(std::exchange(entry.step_row, {}));
     if (std::exchange(entry.is_stored, true)) old_steps.push_back(sql::literal(name));
     if (entry.task_row.empty()) continue;
@@ -231,7 +232,7 @@ void Ledger::end_run(const Outcomes& outcomes, bool interrupted) {
   }
   prune();
   const char* status = failures.empty() ? "ok" : "failed";
-  store_entries(db_);
+  store_entries(db_, std::nullopt);
   store_run(fmt::format("{}, '{}', {}, {}, {}, {}", sql::literal(clock_now()),
                         interrupted ? "interrupted" : status, total.added, total.changed,
                         total.deleted,

@@ -40,8 +40,8 @@ class Standings final : public States {
 /// As they are stored; none if there is no warehouse yet.
 Standings standings_of(const Project& project, Progress& progress);
 
-/// The warehouse's record of steps and runs. Its methods write in the caller's transaction. On a
-/// warehouse that prefers to stay idle, the record of a step that did nothing waits for the next.
+/// The warehouse's record of steps and runs. Its methods write in the caller's transaction. The
+/// record of a step that did nothing waits for the end of the run.
 class Ledger {
  public:
   /// A warehouse that is not set up has an empty record.
@@ -87,7 +87,7 @@ class Ledger {
 
   [[nodiscard]] std::string task_row(const Outcome& outcome, const State* state) const;
   void store_run(std::string_view closing);
-  void store_entries(Warehouse& db);
+  void store_entries(Warehouse& db, const std::optional<std::string>& only);
 
   void prune();
 
