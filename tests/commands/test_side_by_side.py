@@ -19,8 +19,8 @@ PROJECT = """
       north: ${SOURCE_URL}
       south: ${SOURCE_URL}
     feeds:
-      north_item: {source: north, query: SELECT id, 6 / n AS n FROM item WHERE gate(), key: id}
-      south_item: {source: south, query: SELECT id, n FROM item WHERE gate(), key: id}
+      north_item: {source: north, query: "SELECT id, 6 / n AS n FROM item WHERE gate()", key: id}
+      south_item: {source: south, query: "SELECT id, n FROM item WHERE gate()", key: id}
     dimensions:
       north_dim: {from: north_item, history: [n]}
       south_dim: {from: south_item, history: [n]}
@@ -42,7 +42,7 @@ def both_at_the_gate(project: Project, postgres: PostgresSource) -> Iterator[Run
     postgres.query("SELECT pg_advisory_lock(1)")
     waiting = "SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database "
     waiting += "WHERE NOT granted AND datname = current_database()"
-    with project.start("run") as running:
+    with project.start("--format", "json", "run") as running:
         while postgres.query(waiting) != [(2,)]:
             assert running.poll() is None, running.finish()
             time.sleep(0.01)

@@ -122,6 +122,7 @@ def test_a_step_on_a_second_connection_keeps_other_runs_out(
     project: Project, sqlite: SqliteSource, reader: Connection
 ) -> None:
     create_star(project, sqlite)
+    project.write(STAR.replace("dimensions:\n", "dimensions:\n  sale_dim: {from: sale}\n", 1))
     project.run()
     holders = """
         SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database
