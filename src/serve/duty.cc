@@ -101,7 +101,7 @@ Errand Duty::look() const {
           .seen_unsettled = unsettled_};
 }
 
-Duty::Turn Duty::looked(const Findings& findings) {
+Duty::Turn Duty::looked(const Findings& findings, Instant now) {
   const Sighting& sighting = findings.sighting;
   last_failures_ = findings.failures;
   unsettled_ = sighting.unsettled;
@@ -115,7 +115,7 @@ Duty::Turn Duty::looked(const Findings& findings) {
     memo_.arrived = true;
     return Turn::Arrived;
   }
-  look_at_ = next_look(sighting);
+  look_at_ = next_look(sighting, now);
   if (look_at_) return Turn::Waits;
   memo_.loaded_at_miss = memo_.loaded;
   settle(deadline().value_or(began_.value_or(kBeginning)));
@@ -123,14 +123,14 @@ Duty::Turn Duty::looked(const Findings& findings) {
 }
 
 /// Nothing once the deadline has passed. A file that is there by then still gets time to settle.
-std::optional<Instant> Duty::next_look(const Sighting& sighting) {
-  const Instant now = began_.value_or(kBeginning);
-  const Instant last_moment = deadline().value_or(now);
-  if (!sighting.unsettled.empty() && !std::exchange(is_in_overtime_, now >= last_moment))
-    return now + sighting.settles_in;
-  if (now >= last_moment || !job_.wait || !memo_.waiting_since) return std::nullopt;
+std::optional<Instant> Duty::next_look(const Sighting& sighting, Instant now) {
+  const Instant began = began_.value_or(kBeginning);
+  const Instant last_moment = deadline().value_or(began);
+  if (!sighting.unsettled.empty() && !std::exchange(is_in_overtime_, began >= last_moment))
+    return ceil<std::chrono::seconds>(now + sighting.settles_in);
+  if (began >= last_moment || !job_.wait || !memo_.waiting_since) return std::nullopt;
   const Duration every = job_.wait->every;
-  return std::min(now + every - ((now - *memo_.waiting_since) % every), last_moment);
+  return std::min(began + every - ((began - *memo_.waiting_since) % every), last_moment);
 }
 
 Duty::Turn Duty::loaded(const Findings& findings, Instant now) {

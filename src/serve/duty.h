@@ -63,7 +63,7 @@ class Duty {
   /// Takes up what is due. True if that is to look for its file, and false if it is to load.
   bool begin(Instant now);
   [[nodiscard]] Errand look() const;
-  Turn looked(const Findings& findings);
+  Turn looked(const Findings& findings, Instant now);
   Turn loaded(const Findings& findings, Instant now);
   /// Ends the incident, if there is one.
   void recover();
@@ -81,7 +81,7 @@ class Duty {
 
  private:
   Turn put_off();
-  std::optional<Instant> next_look(const Sighting& sighting);
+  std::optional<Instant> next_look(const Sighting& sighting, Instant now);
   Turn raise(Incident incident, const Findings& findings);
   void end_load();
   void settle(Instant through);

@@ -42,7 +42,8 @@ bool is_mended(const Project& project, const Duty& duty, const WarehouseSurvey& 
     if (files == survey.files.end() || !duty.has_got_its_file(files->second)) return false;
     since = std::max(since, survey.last_load(job.wait->feed));
   }
-  return have_loaded_since(survey, steps_of(project, job), since);
+  const StepNames steps = steps_of(project, job);
+  return !std::ranges::includes(survey.paused, steps) && have_loaded_since(survey, steps, since);
 }
 
 }  // namespace

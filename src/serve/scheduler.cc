@@ -90,7 +90,7 @@ void Scheduler::take_up(Duty& duty, Lock& lock) {
 void Scheduler::look(Duty& duty, Lock& lock) {
   const Instant deadline = duty.deadline().value_or(kEnd);
   const Findings findings = dispatch(duty.look(), lock, duty.job().timeout);
-  herald_.tell_of_look(duty, duty.looked(findings), findings, deadline);
+  herald_.tell_of_look(duty, duty.looked(findings, schedule_time()), findings, deadline);
 }
 
 void Scheduler::load(Duty& duty, Lock& lock) {

@@ -232,9 +232,10 @@ def test_a_run_from_the_command_line_ends_an_incident(
     server.set_clock("2025-01-01 01:00")
     server.expect("alerted")
     (tmp_path / "away.db").rename(tmp_path / "source.db")
-    project.run("item")
-    server.settle()
-    assert server.metrics()['tidemark_job_failed{name="hourly"}'] == 1
+    for command in ["pause item item_dim", "resume item item_dim", "run item"]:
+        project.command(*command.split()).expect(0)
+        server.settle()
+        assert server.metrics()['tidemark_job_failed{name="hourly"}'] == 1
     project.run("hourly")
     server.expect("alerted")  # Though nobody looks at the page.
     assert webhook.events() == ["failed", "recovered"]
