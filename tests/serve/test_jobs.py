@@ -268,7 +268,8 @@ def test_a_refused_edit_is_taken_once_the_source_fits(
 
 
 def test_sighup_does_not_end_it(server: Server) -> None:
-    assert server.start().process
+    server.start()
+    assert server.process
     server.process.send_signal(signal.SIGHUP)
     server.settle()
     assert server.stop() == 0
