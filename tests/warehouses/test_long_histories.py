@@ -31,7 +31,7 @@ def test_each_row_gets_the_version_in_force(project: Project, postgres: Postgres
     postgres.execute(f"""
         CREATE TABLE price (product bigint PRIMARY KEY, cents integer, since timestamp);
         INSERT INTO price VALUES (1, 0, '2025-01-01'), (2, 0, '2025-01-01');
-        CREATE TABLE sale (id integer PRIMARY KEY, product integer, sold timestamp, expected integer);
+        CREATE TABLE sale (id integer PRIMARY KEY, product integer, sold timestamp, expected int);
         INSERT INTO sale
         SELECT i, 1 + i % 2, timestamp '2025-01-01' + half_days * interval '12h',
                least(greatest(half_days / 2, 0), {DAYS})
