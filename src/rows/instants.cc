@@ -45,11 +45,12 @@ class Clock {
 
 }  // namespace
 
-Stream with_instants(Stream rows, const Column& column, std::string name, Instant first,
+Stream with_instants(Stream rows, const Column& column, const std::string& name, Instant first,
                      Instant last) {
   const Type type{.kind = Kind::TimestampTz};
-  const auto index = static_cast<int>(find_name(names_of(rows->columns()), column.name).value());
-  Clock clock(column.type == type ? Zone{} : Zone::named(column.zone).value());
+  const auto index =
+      static_cast<int>(find_column(rows->columns(), column.name) - rows->columns().data());
+  Clock clock(column.type == type ? Zone{} : Zone::named(column.zone).value_or(Zone{}));
   Columns columns = rows->columns() + Columns{{.name = name, .type = type}};
   return generated(std::move(columns), [=, rows = std::move(rows)] mutable {
     Batch batch = rows->next();

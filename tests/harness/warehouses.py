@@ -112,7 +112,8 @@ class PostgresStore(Store):
     def read(self, tables: Iterable[str]) -> dict[str, list[Row]]:
         with self.connect() as connection:
             # A program that was killed may have sent a COMMIT that is still under way.
-            connection.execute("SELECT pg_advisory_lock(1953064037, 1835102827)")
+            for lock in (1835102827, 1835102828):
+                connection.execute("SELECT pg_advisory_lock(1953064037, %s)", [lock])
             rows = {name: self._read(connection, name.removeprefix("main.")) for name in tables}
             connection.execute("SELECT pg_advisory_unlock_all()")
             return rows
