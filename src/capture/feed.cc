@@ -90,7 +90,7 @@ Stream Feed::scan(const std::string& condition) const {
   Names queries;
   for (const std::string& stretch : stretches) {
     queries.push_back(
-        fmt::format("SELECT * FROM {} r", selection.rows(stretch + " AND " + condition)));
+        fmt::format("SELECT * FROM {} r", selection.rows(join({stretch, condition}, " AND "))));
   }
   return watched(readers.read(std::move(queries), selection.columns()));
 }

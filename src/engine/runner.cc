@@ -44,7 +44,7 @@ std::size_t most_lanes(const Project& project) {
   constexpr std::int64_t kMostLanes = 8;
   constexpr std::int64_t kBytesEach = 1'000'000'000;
   const std::int64_t afforded = project.memory_bytes.value_or(kInfinity) / kBytesEach;
-  return std::min<std::size_t>(cores(), std::min(afforded, kMostLanes));
+  return std::min({static_cast<std::int64_t>(cores()), afforded, kMostLanes});
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ class FactUpdate {
     Names conditions;
     for (std::size_t i = 0; const std::string& value : member_of(lookup)) {
       const std::string name = sql::quote(dimension.key[i]);
-      items.push_back(value + " AS " + name);
+      items.push_back(fmt::format("{} AS {}", value, name));
       conditions.push_back(fmt::format("r.__key{0}_{1} = d{0}.{2}", n, i++, name));
     }
     std::string versions = sql::quote(lookup.name());
