@@ -31,6 +31,14 @@ void tell_of_secrets(const proposal::Star& star) {
     complain(fmt::format("Left out as passwords or tokens: {}.", join(secrets)));
 }
 
+/// What a file leaves open can keep it from becoming a fact.
+void tell_of_doubts(const proposal::Star& star) {
+  for (const Feed& feed : star.feeds) {
+    if (!feed.files) continue;
+    for (const std::string& note : feed.notes) complain(fmt::format("{}: {}", feed.name, note));
+  }
+}
+
 /// What the user might type next, a line each.
 Names next_steps(const proposal::Proposal& proposal, const Arguments& arguments) {
   const std::string program =
@@ -64,6 +72,7 @@ ExitStatus init(const Arguments& arguments) {
   print(arguments, uses_in(proposal.star));
   std::ignore = std::fflush(stdout);
   tell_of_secrets(proposal.star);
+  tell_of_doubts(proposal.star);
   if (proposal.star.facts.empty())
     complain("No table looks like a record of events, so no fact is proposed.");
   complain(fmt::format("Wrote {}. Next:\n{}", path, join(next_steps(proposal, arguments), "\n")));

@@ -27,7 +27,7 @@ class CommandLine {
 
     bare_command("init", "Write a project; given a source, propose its star", init)
         .add_option("URL", arguments_.url, "A database, or a folder of files");
-    add_loading_options(command("run", "Load whatever is due", run));
+    add_loading_options(command("run", "Bring the warehouse up to date", run));
     CLI::App& planning = command("plan", "Show what run would add, change and delete", plan);
     add_loading_options(planning);
     planning.add_flag("--rows", arguments_.request.list_differences,
@@ -73,7 +73,9 @@ class CommandLine {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? kDone : kWrongUsage;
+      if (error.get_exit_code() != 0) throw Error(Fault::Usage, error.what(), "See --help.");
+      app_.exit(error);
+      return kDone;
     }
     if (errand_->parsed()) {
       serve::run_errand(arguments_.folder);
@@ -82,7 +84,8 @@ class CommandLine {
     if (const Names extras = app_.remaining(); !extras.empty()) {
       if (action_ == nullptr)
         std::ignore = Word{.text = extras.front()}.among(commands_, "command");
-      throw Error(Fault::Usage, "unexpected argument '" + extras.front() + "'", "See --help.");
+      throw Error(Fault::Usage, "unexpected argument '" + extras.front() + "'",
+                  "Put quotes around a query, or a value with spaces. See --help.");
     }
     if (action_ == nullptr) {
       std::cerr << app_.help();

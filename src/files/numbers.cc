@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/letters.h"
 #include "files/records.h"
 
 namespace tidemark {
@@ -14,8 +15,6 @@ constexpr Complaint kAmbiguous =
     "`decimal: \",\"`";
 constexpr Complaint kWrongGroups =
     "is not a number, or has another decimal mark than `decimal` says";
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool strip_prefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;

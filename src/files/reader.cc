@@ -36,8 +36,9 @@ std::unique_ptr<FileReader> open_reader(const FileInput& input) {
     case FileFormat::Jsonl: return typed_rows(input, open_json);
     case FileFormat::Xml: return typed_rows(input, open_xml);
     case FileFormat::Xlsx: return typed_rows(input, open_xlsx);
-    default: return typed_rows(input, open_delimited);
+    case FileFormat::Csv: return typed_rows(input, open_delimited);
   }
+  std::unreachable();
 }
 
 }  // namespace tidemark

@@ -24,13 +24,13 @@ std::string select_over(const Work& work, const Names& items, const Columns& ava
 
 /// The type of the last of `items`, which is the user's `expression`.
 Type type_of(Work& work, const Word& expression, const Names& items, const Columns& available,
-             const std::string& owner) {
+             const std::string& owner, std::string_view as = "") {
   try {
     return work.db.describe(select_over(work, items, available, owner)).back().type;
   } catch (const InvalidSql& error) {
     throw expression.error(
         fmt::format("`{}` is not valid in {}: {}", expression.text, work.name(), error.what()),
-        "Write it in the warehouse's SQL, over the columns of " + owner + ".");
+        fmt::format("Write it in the warehouse's SQL{}, over the columns of {}.", as, owner));
   }
 }
 
@@ -128,8 +128,8 @@ Computed bind_measure(Work& work, const Pair& measure, const Columns& available,
                       const std::string& owner) {
   Computed computed = untyped(work, measure, available, owner);
   // Beside another aggregate, an expression that is none is refused.
-  computed.column.type =
-      type_of(work, measure.value, {"count(*) AS __rows", computed.item()}, available, owner);
+  computed.column.type = type_of(work, measure.value, {"count(*) AS __rows", computed.item()},
+                                 available, owner, " as an aggregate, such as sum(amount)");
   return computed;
 }
 

@@ -106,7 +106,12 @@ Zone read_zone(const Yaml& owner, const Zone& fallback) {
   if (auto zone = Zone::named(name->text)) return *zone;
   Names known;
   for (const auto& zone : std::chrono::get_tzdb().zones) known.emplace_back(zone.name());
-  throw name->error(fmt::format("unknown time zone '{}'", name->text), suggest(name->text, known));
+  const auto of_that_city = std::ranges::find_if(
+      known, [&](const auto& zone) { return same_name(split(zone, '/').back(), name->text); });
+  std::string remedy = "Write it like Europe/Berlin, America/New_York or UTC.";
+  if (of_that_city != known.end()) remedy = fmt::format("Did you mean '{}'?", *of_that_city);
+  if (name->text.contains('/')) remedy = suggest(name->text, known);
+  throw name->error(fmt::format("unknown time zone '{}'", name->text), remedy);
 }
 
 const ChangeRules* Step::feed_rules() const {

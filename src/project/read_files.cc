@@ -82,8 +82,9 @@ char read_delimiter(const Yaml& entry) {
 }
 
 std::string read_encoding(const Word& word) {
-  iconv_t converter = iconv_open("UTF-8", word.text.c_str());
-  if (word.text.contains('/') || reinterpret_cast<std::intptr_t>(converter) == -1) {
+  // After a slash, iconv takes options that would drop or replace characters.
+  iconv_t converter = iconv_open("UTF-8", word.text.contains('/') ? "?" : word.text.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     throw word.error(
         fmt::format("unknown encoding '{}'", word.text),
         "Write it like UTF-8, UTF-16, Windows-1252, ISO-8859-1, GBK, Big5 or Shift_JIS.");
@@ -126,6 +127,18 @@ FileLayout read_layout(const Yaml& entry) {
   return layout;
 }
 
+/// What feeds of files and of pushed rows have in common.
+FileFeedSpec read_rows_of_files(const Yaml& entry) {
+  return {.layout = read_layout(entry),
+
+          .where = entry.word("where"),
+          .columns = entry.words("columns"),
+          .exclude = entry.words("exclude"),
+          .rename = entry.pairs("rename"),
+          .rules = read_rules(entry),
+          .reject_limit = read_reject_limit(entry)};
+}
+
 }  // namespace
 
 FileName::FileName(std::string_view name) : stem(name) {
@@ -152,16 +165,10 @@ Step read_file_feed(const Yaml& entry) {
                          "null_if", "skip",   "missing_fields", "record",    "sheet",     "columns",
                          "exclude", "rename", "where",          "capture",   "empty_rows"};
   entry.conform_to(Part::FileFeed);
-  FileFeedSpec feed{.source = entry.word("source"),
-                    .patterns = entry.words("files"),
-                    .layout = read_layout(entry),
-                    .settle = entry.duration("settle").value_or(std::chrono::seconds{5}),
-                    .where = entry.word("where"),
-                    .columns = entry.words("columns"),
-                    .exclude = entry.words("exclude"),
-                    .rename = entry.pairs("rename"),
-                    .rules = read_rules(entry),
-                    .reject_limit = read_reject_limit(entry)};
+  FileFeedSpec feed = read_rows_of_files(entry);
+  feed.source = entry.word("source");
+  feed.patterns = entry.words("files");
+  feed.settle = entry.duration("settle").value_or(std::chrono::seconds{5});
   if (feed.patterns.empty())
     throw entry.key().error("`files` is empty", "Give a name or a pattern.");
   if (const auto capture = entry.word("capture")) {
@@ -178,14 +185,8 @@ Step read_push_feed(const Yaml& entry) {
                          "decimal", "null_if", "skip",    "missing_fields", "columns",
                          "exclude", "rename",  "capture", "where"};
   entry.conform_to(Part::PushFeed);
-  FileFeedSpec feed{.layout = read_layout(entry),
-                    .pushed = true,
-                    .where = entry.word("where"),
-                    .columns = entry.words("columns"),
-                    .exclude = entry.words("exclude"),
-                    .rename = entry.pairs("rename"),
-                    .rules = read_rules(entry),
-                    .reject_limit = read_reject_limit(entry)};
+  FileFeedSpec feed = read_rows_of_files(entry);
+  feed.pushed = true;
   // No row vanishes. A delete that is sent is meant.
   feed.rules.deletes = ChangeRules::Deletes::Apply;
   return {.spec = std::move(feed),

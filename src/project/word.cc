@@ -5,6 +5,8 @@
 #include <cctype>
 #include <set>
 
+#include "base/letters.h"
+
 namespace tidemark {
 
 Error Word::error(const std::string& problem, const std::string& remedy) const {
@@ -15,11 +17,8 @@ Error Word::error(const std::string& problem, const std::string& remedy) const {
 bool Word::mentions(std::string_view name) const {
   const std::string padded = " " + fold_case(text) + " ";
   const std::string word = fold_case(name);
-  const auto is_letter = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c > 127;
-  };
   for (auto at = padded.find(word, 1); at != std::string::npos; at = padded.find(word, at + 1)) {
-    if (!is_letter(padded[at - 1]) && !is_letter(padded[at + word.size()])) return true;
+    if (!is_word_byte(padded[at - 1]) && !is_word_byte(padded[at + word.size()])) return true;
   }
   return false;
 }

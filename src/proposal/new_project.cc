@@ -66,7 +66,9 @@ Proposal propose_project(const std::string& url, const fs::path& folder, Progres
     const Feed& first = star.feeds.front();
     throw Error(Fault::Source,
                 fmt::format("nothing there can be loaded; {} is {}", first.name, first.use),
-                "Mend that, or begin with `tidemark init` alone.");
+                address.source.holds_files()
+                    ? "Mend the file, or save it as UTF-8. Or begin with `tidemark init` alone."
+                    : "Mend that, or begin with `tidemark init` alone.");
   }
   write_project(path, project_text(star, address));
   return {.star = std::move(star), .missing_variable = address.missing_variable};

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/letters.h"
+
 namespace tidemark::proposal {
 namespace {
 
 bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
 bool is_small(char letter) { return letter >= 'a' && letter <= 'z'; }
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_in_word(char letter) {
   return is_capital(letter) || is_small(letter) || is_digit(letter) || (letter & 0x80) != 0;
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/letters.h"
+
 namespace tidemark::proposal::yaml {
 namespace {
 
@@ -15,13 +17,10 @@ std::string indent(int depth) { return fmt::format("{:{}}", "", 2 * depth); }
 bool is_control(unsigned char letter) { return letter < ' ' || letter == 0x7f; }
 
 bool needs_no_quotes(std::string_view text) {
-  const auto is_letter = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c > 0x7f;
-  };
   const auto is_harmless = [&](char c) {
-    return is_letter(c) || std::string_view(" .-/*()").contains(c);
+    return is_word_byte(c) || std::string_view(" .-/*()").contains(c);
   };
-  return !text.empty() && is_letter(text.front()) && !text.ends_with(' ') &&
+  return !text.empty() && is_word_byte(text.front()) && !text.ends_with(' ') &&
          std::ranges::all_of(text, is_harmless) &&
          !contains({"null", "true", "false", "yes", "no", "on", "off"}, text);
 }

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/authorities.h"
+#include "files/url.h"
 #include "serve/json.h"
 #include "serve/web/addresses.h"
 
@@ -23,13 +24,9 @@ List list_of(const Names& lines) {
 }
 
 std::string part_of(const std::string& url, CURLUPart which) {
-  const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(curl_url(), curl_url_cleanup);
-  std::unique_ptr<char, void (*)(void*)> part(nullptr, curl_free);
-  curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0);
-  char* text = nullptr;
-  curl_url_get(parsed.get(), which, &text, 0);
-  part.reset(text);
-  return part ? part.get() : "";
+  Url parsed;
+  parsed.set(CURLUPART_URL, url);
+  return parsed.part(which);
 }
 
 /// A mail header may hold only ASCII; anything else goes as the encoded words of RFC 2047.

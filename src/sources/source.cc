@@ -41,7 +41,8 @@ std::unique_ptr<Source> connect(const SourceSpec& spec, Purpose purpose) {
     case SourceSpec::System::Postgres: return postgres::connect(spec, purpose);
     case SourceSpec::System::Mysql: return mysql::connect(spec, purpose);
     case SourceSpec::System::Odbc: return odbc::connect(spec, purpose);
-    default: return sqlite::connect(spec, purpose);
+    case SourceSpec::System::Sqlite: return sqlite::connect(spec, purpose);
+    default: throw std::logic_error("no database is known for source " + spec.name.text);
   }
 }
 

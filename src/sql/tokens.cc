@@ -4,6 +4,8 @@
 #include <cctype>
 #include <ranges>
 
+#include "base/letters.h"
+
 namespace tidemark::sql {
 namespace {
 
@@ -15,8 +17,6 @@ constexpr std::string_view kReserved =
 constexpr std::string_view kTypeNames =
     "bigint boolean char date decimal double float int integer interval json numeric real smallint "
     "text time timestamp timestamptz uuid varchar";
-
-bool is_letter(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c > 127; }
 
 std::size_t end_of(std::string_view sql, std::string_view closing, std::size_t from) {
   const std::size_t at = sql.find(closing, from);
@@ -53,7 +53,7 @@ std::size_t length_of_quoted(std::string_view sql, std::size_t opening, bool has
 }
 
 std::size_t length_of_word(std::string_view sql) {
-  return static_cast<std::size_t>(std::ranges::find_if_not(sql, is_letter) - sql.begin());
+  return static_cast<std::size_t>(std::ranges::find_if_not(sql, is_word_byte) - sql.begin());
 }
 
 std::pair<Token::Kind, std::size_t> first_token(std::string_view sql) {

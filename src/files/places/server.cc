@@ -10,6 +10,7 @@
 #include "base/authorities.h"
 #include "base/interrupt.h"
 #include "files/places/place.h"
+#include "files/url.h"
 
 namespace tidemark {
 namespace {
@@ -49,17 +50,16 @@ class Server final : public Place {
   explicit Server(const SourceSpec& spec)
       : spec_(spec), is_sftp_(spec.system == SourceSpec::System::Sftp) {
     const std::string url = spec.location + (spec.location.ends_with('/') ? "" : "/");
-    if (curl_url_set(url_.get(), CURLUPART_URL, url.c_str(), CURLU_ALLOW_SPACE) != CURLUE_OK) {
+    if (!url_.set(CURLUPART_URL, url, CURLU_ALLOW_SPACE)) {
       throw spec.name.error(
           fmt::format("the URL of {} is not valid", spec.name.text),
           "Write it like sftp://USER:PASSWORD@HOST:PORT/FOLDER. In a password, write @ as "
           "%40, / as %2F and % as %25.");
     }
-    root_ = part(CURLUPART_PATH);
+    root_ = url_.part(CURLUPART_PATH, CURLU_URLDECODE);
     // To curl, ftps:// means TLS from the first byte, which servers offer on port 990 alone.
-    needs_tls_ = part(CURLUPART_SCHEME) == "ftps";
-    if (needs_tls_ && part(CURLUPART_PORT) != "990")
-      curl_url_set(url_.get(), CURLUPART_SCHEME, "ftp", 0);
+    needs_tls_ = url_.part(CURLUPART_SCHEME) == "ftps";
+    if (needs_tls_ && url_.part(CURLUPART_PORT) != "990") url_.set(CURLUPART_SCHEME, "ftp");
   }
 
   Names list(const std::string& folder) override {
@@ -89,8 +89,8 @@ class Server final : public Place {
     require(code, "look at", name);
     curl_off_t size = -1;
     curl_off_t seconds = -1;
-    curl_easy_getinfo(curl_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
-    curl_easy_getinfo(curl_.get(), CURLINFO_FILETIME_T, &seconds);
+    curl_easy_getinfo(curl_.handle(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
+    curl_easy_getinfo(curl_.handle(), CURLINFO_FILETIME_T, &seconds);
     if (seconds < 0) return FileStatus{.size = size};
     return FileStatus{.signature = fmt::format("{}:{}", size, seconds),
                       .size = size,
@@ -114,7 +114,7 @@ class Server final : public Place {
       set(CURLOPT_READDATA, file.get());
       set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(fs::file_size(local.path)));
       set(CURLOPT_FTP_CREATE_MISSING_DIRS, CURLFTP_CREATE_DIR);
-      require(curl_easy_perform(curl_.get()), "upload", names[i]);
+      require(curl_easy_perform(curl_.handle()), "upload", names[i]);
     }
     for (const std::string& name : names) {
       const std::string from = argument(draft_name(name));
@@ -131,15 +131,7 @@ class Server final : public Place {
   }
 
  private:
-  void set(CURLoption option, auto value) { curl_easy_setopt(curl_.get(), option, value); }
-
-  [[nodiscard]] std::string part(CURLUPart which) const {
-    std::unique_ptr<char, void (*)(void*)> text(nullptr, curl_free);
-    char* found = nullptr;
-    curl_url_get(url_.get(), which, &found, CURLU_URLDECODE);
-    text.reset(found);
-    return text ? text.get() : "";
-  }
+  void set(CURLoption option, auto value) { curl_easy_setopt(curl_.handle(), option, value); }
 
   static bool is_missing(CURLcode code) {
     return code == CURLE_REMOTE_FILE_NOT_FOUND || code == CURLE_FTP_COULDNT_RETR_FILE ||
@@ -161,9 +153,9 @@ class Server final : public Place {
       throw Error(Fault::Source, fmt::format("the name {:?} holds a line break", name),
                   "Rename the file.");
     }
-    curl_easy_reset(curl_.get());
-    curl_url_set(url_.get(), CURLUPART_PATH, (root_ + name).c_str(), CURLU_URLENCODE);
-    set(CURLOPT_CURLU, url_.get());
+    curl_easy_reset(curl_.handle());
+    url_.set(CURLUPART_PATH, root_ + name, CURLU_URLENCODE);
+    set(CURLOPT_CURLU, url_.handle());
     set(CURLOPT_PROTOCOLS_STR, "ftp,ftps,sftp");
     set(CURLOPT_ERRORBUFFER, error_.data());
     set(CURLOPT_NOSIGNAL, 1L);
@@ -196,7 +188,7 @@ class Server final : public Place {
   CURLcode download(const LocalFile& into) {
     const File file = open_file(into, "wb");
     set(CURLOPT_WRITEDATA, file.get());
-    const CURLcode code = curl_easy_perform(curl_.get());
+    const CURLcode code = curl_easy_perform(curl_.handle());
     return code == CURLE_OK && std::fflush(file.get()) != 0 ? CURLE_WRITE_ERROR : code;
   }
 
@@ -226,7 +218,7 @@ class Server final : public Place {
   bool needs_tls_ = false;
   std::string root_;
   std::array<char, CURL_ERROR_SIZE> error_{};
-  std::unique_ptr<CURLU, void (*)(CURLU*)> url_{curl_url(), curl_url_cleanup};
+  Url url_;
   std::unique_ptr<CURL, void (*)(CURL*)> curl_{curl_easy_init(), curl_easy_cleanup};
 };
 

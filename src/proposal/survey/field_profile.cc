@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/letters.h"
 #include "files/dates.h"
 #include "proposal/vocabulary.h"
 
@@ -54,6 +55,12 @@ bool is_typical(std::string_view text, const FieldSpec& spec) {
   return !type.is(Kind::Timestamp) || !has_offset(text);
 }
 
+/// Such as `$5.00` or `1/25/25`.
+bool looks_like_figure(std::string_view text) {
+  return std::ranges::count_if(text, is_digit) * 2 > std::ssize(text) &&
+         text.find_first_of(".,/") != std::string_view::npos;
+}
+
 }  // namespace
 
 FieldProfile::FieldProfile(const FileInput& input, const std::string& name) : name_(name) {
@@ -69,7 +76,8 @@ FieldProfile::FieldProfile(const FileInput& input, const std::string& name) : na
 void FieldProfile::add(std::string_view text) {
   text = trim_blanks(text);
   if (text.empty()) return;
-  has_values_ = true;
+  ++values_;
+  if (looks_like_figure(text)) ++figures_;
   for (Trial& trial : trials_) {
     trial.holds = trial.holds && is_typical(text, trial.spec) &&
                   trial.reader.read({.text = text}).empty() && !trial.reader.has_mixed_marks();
@@ -79,7 +87,7 @@ void FieldProfile::add(std::string_view text) {
 std::vector<const FieldSpec*> FieldProfile::survivors() const {
   std::vector<const FieldSpec*> specs;
   for (const Trial& trial : trials_) {
-    if (trial.holds && has_values_) specs.push_back(&trial.spec);
+    if (trial.holds && values_ > 0) specs.push_back(&trial.spec);
   }
   return specs;
 }
@@ -90,6 +98,10 @@ bool FieldProfile::is_ambiguous() const {
                                [&](const auto* spec) { return spec->format.starts_with(start); });
   };
   return survives("%d") && survives("%m");
+}
+
+bool FieldProfile::is_near_miss() const {
+  return !trials_.empty() && survivors().empty() && figures_ * 2 > values_;
 }
 
 FieldSpec FieldProfile::spec() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ class FieldProfile {
   [[nodiscard]] FieldSpec spec() const;
   /// Whether its values are dates that can be read with either the day or the month first.
   [[nodiscard]] bool is_ambiguous() const;
+  /// Whether it stays text, though most of its values look like amounts or dates.
+  [[nodiscard]] bool is_near_miss() const;
 
  private:
   struct Trial {
@@ -36,7 +39,8 @@ class FieldProfile {
 
   std::string name_;
   std::deque<Trial> trials_;  // Best first.
-  bool has_values_ = false;
+  std::int64_t values_ = 0;
+  std::int64_t figures_ = 0;
 };
 
 }  // namespace tidemark::proposal

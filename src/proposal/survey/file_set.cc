@@ -140,6 +140,11 @@ class FileSetSurvey {
         table_.notes.push_back(fmt::format(
             R"({} may have the day or the month first. Say which: {{type: date, format: "%d/%m/%Y"}}.)",
             spec.name.text));
+      } else if (profile.is_near_miss()) {
+        table_.notes.push_back(
+            fmt::format("{} stays text, since no type reads all of its values. Declare one, with "
+                        "`null_if` or `format`, or convert it in a table.",
+                        spec.name.text));
       }
       layout_.fields.push_back(std::move(spec));
     }

@@ -5,6 +5,8 @@
 
 #include <memory>
 
+#include "files/url.h"
+
 namespace tidemark::trino {
 namespace {
 
@@ -44,28 +46,21 @@ void read_option(Address& address, bool& has_tls, const std::string& key,
 }  // namespace
 
 Address read_address(const Project& project) {
-  const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);
-  curl_url_set(url.get(), CURLUPART_URL, project.warehouse.location.c_str(),
-               CURLU_NON_SUPPORT_SCHEME);
-  const auto part = [&](CURLUPart which) {
-    char* text = nullptr;
-    curl_url_get(url.get(), which, &text, 0);
-    const Text owner(text, curl_free);
-    return std::string(text == nullptr ? "" : text);
-  };
-  const Names path = split(part(CURLUPART_PATH), '/');
-  if (part(CURLUPART_USER).empty() || path.size() != 3 || path[1].empty() || path[2].empty()) {
+  Url url;
+  url.set(CURLUPART_URL, project.warehouse.location, CURLU_NON_SUPPORT_SCHEME);
+  const Names path = split(url.part(CURLUPART_PATH), '/');
+  if (url.part(CURLUPART_USER).empty() || path.size() != 3 || path[1].empty() || path[2].empty()) {
     refuse("is not valid",
            "Write trino://USER@HOST:PORT/CATALOG/SCHEMA?staging=FOLDER. In a password, write @ as "
            "%40, / as %2F and % as %25.");
   }
-  Address address{.user = decoded(part(CURLUPART_USER)),
-                  .password = decoded(part(CURLUPART_PASSWORD)),
+  Address address{.user = decoded(url.part(CURLUPART_USER)),
+                  .password = decoded(url.part(CURLUPART_PASSWORD)),
                   .catalog = fold_case(decoded(path[1])),
                   .schema = fold_case(decoded(path[2]))};
-  const std::string port = part(CURLUPART_PORT);
+  const std::string port = url.part(CURLUPART_PORT);
   bool has_tls = port.empty() || port == "443";
-  for (const std::string& option : split(part(CURLUPART_QUERY), '&')) {
+  for (const std::string& option : split(url.part(CURLUPART_QUERY), '&')) {
     const std::size_t sign = std::min(option.find('='), option.size());
     if (!option.empty())
       read_option(address, has_tls, option.substr(0, sign),
@@ -73,7 +68,7 @@ Address read_address(const Project& project) {
   }
   // No secret travels in the clear.
   has_tls |= !address.password.empty() || !address.token.empty() || !address.ca_file.empty();
-  address.server = fmt::format("{}://{}{}{}", has_tls ? "https" : "http", part(CURLUPART_HOST),
+  address.server = fmt::format("{}://{}{}{}", has_tls ? "https" : "http", url.part(CURLUPART_HOST),
                                port.empty() ? "" : ":", port);
 
   if (address.staging.empty()) {
