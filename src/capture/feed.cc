@@ -153,7 +153,7 @@ void capture(Work& work, SourceView& view, const CaptureOptions& options, Progre
   selection.read_as(fit_to_history(work, selection.columns()));
   if (selection.key() != (work.state.is_bag() ? Names{} : work.state.key)) work.start_over();
   FeedStore store(work, rules_of(spec, selection));
-  Readers readers(view.source(), selection.relation());
+  Readers readers(view.source(), selection.relation(), work.project.parallel);
   const Feed feed{.work = work,
                   .spec = spec,
                   .source = view.source(),

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/cores.h"
 #include "base/probe.h"
 
 namespace tidemark {
@@ -10,7 +9,7 @@ namespace tidemark {
 std::size_t Readers::count() {
   constexpr std::size_t kMostConnections = 4;  // The source has its own work to do.
   if (!std::exchange(has_asked_, true)) {
-    const std::size_t wanted = std::min({cores(), kMostConnections, relation_.stretches.size()});
+    const std::size_t wanted = std::min({most_, kMostConnections, relation_.stretches.size()});
     while (siblings_.size() + 1 < wanted) {
       auto sibling = source_.sibling(relation_);
       if (!sibling) break;

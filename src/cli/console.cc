@@ -50,7 +50,8 @@ void Console::tick(const std::stop_token& stop) {
     if (steps_.empty() || elapsed < 200ms) continue;
     const std::int64_t rows = rows_;
     const auto rate = static_cast<std::int64_t>(static_cast<double>(rows) / elapsed.count());
-    fmt::print(stderr, "{}{}: {}{:.1f} s", kClearLine, printable(join(steps_ | std::views::values | std::ranges::to<Names>())),
+    fmt::print(stderr, "{}{}: {}{:.1f} s", kClearLine,
+               printable(join(steps_ | std::views::values | std::ranges::to<Names>())),
                rows == 0 ? ""
                          : fmt::format("{} rows, {} rows/s, ", fmt::group_digits(rows),
                                        fmt::group_digits(rate)),
@@ -75,7 +76,7 @@ void Console::step_began(const std::string& name) {
 void Console::notice(const std::string& message) {
   const std::scoped_lock lock(mutex_);
   const auto step = steps_.find(std::this_thread::get_id());
- say(step == steps_.end() ? message : step->second + ": " + message);
+  say(step == steps_.end() ? message : step->second + ": " + message);
 }
 
 void Console::step_ended(const std::string& summary, bool went_well) {

@@ -7,20 +7,6 @@
 #include "project/graph.h"
 
 namespace tidemark {
-namespace {
-
-/// The steps whose tables or states `step` may look at.
-StepNames read_by(const Project& project, const Step& step) {
-  // A query is not held to its `inputs`.
-  if (step.as<SqlTableSpec>() != nullptr) return all_steps(project);
-  StepNames names(step.inputs.begin(), step.inputs.end());
-  for (const Use& use : uses_of(project, step.name.text)) names.insert(use.fact->from.text);
-  if (const auto* rollup = step.as<RollupSpec>())
-    names.insert_range(project.step(rollup->from).inputs);
-  return names;
-}
-
-}  // namespace
 
 Agenda::Agenda(const Project& project, const std::vector<Turn>& turns)
     : awaited_(turns.size()), stages_(turns.size(), Stage::Waiting) {
@@ -33,7 +19,7 @@ Agenda::Agenda(const Project& project, const std::vector<Turn>& turns)
     std::vector<std::size_t>& awaited = awaited_[turn];
     awaited = writers[step.name.text];
     awaited.append_range(readers[step.name.text]);
-    for (const std::string& other : read_by(project, step)) {
+    for (const std::string& other : touched_by(project, step)) {
       awaited.append_range(writers[other]);
       readers[other].push_back(turn);
     }

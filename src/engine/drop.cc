@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "engine/aftercare.h"
 #include "engine/amendments.h"
 #include "engine/ledger.h"
@@ -6,6 +8,23 @@
 #include "sql/sql.h"
 
 namespace tidemark {
+namespace {
+
+/// A new step of the dropped one's name counts its changes afresh, so old positions would mislead.
+void unfollow(Warehouse& db, const Ledger& ledger, const std::string& follower,
+              const Step& dropped) {
+  const State* held = ledger.standings.find(follower);
+  if (held == nullptr) return;
+  State state = *held;
+  const auto is_of_dropped = [&](const auto& position) {
+    return same_name(split(position.first, '(').front(), dropped.name.text);
+  };
+  if (std::erase_if(state.positions, is_of_dropped) == 0) return;
+  db.execute(fmt::format("UPDATE _tidemark.tasks SET state = {} WHERE name = {}",
+                         sql::literal(state.to_json()), sql::literal(follower)));
+}
+
+}  // namespace
 
 std::optional<Outcomes> drop(const Project& project, const std::string& name,
                              const Consent& consent, Progress& progress) {
@@ -37,6 +56,7 @@ std::optional<Outcomes> drop(const Project& project, const std::string& name,
   const std::string of_step = "WHERE name = " + sql::literal(step.name.text);
   db->execute("DELETE FROM _tidemark.tasks " + of_step);
   db->execute("UPDATE _tidemark.steps SET state = NULL " + of_step);
+  for (const std::string& other : ledger.standings.names()) unfollow(*db, ledger, other, step);
   if (state != nullptr) request_compaction(*db, project);
   transaction.commit();
   if (state != nullptr && !state->capture.record.origin.empty()) {

@@ -142,7 +142,8 @@ void Ledger::begin_run(const std::string& command, Instant now) {
   last_run_at_ = now;
   run_ = {.opening = fmt::format("{}, {}, {}, {}", ++last_run_, sql::literal(command),
                                  sql::literal(now), sql::literal(clock_now()))};
-  if (!db_.prefers_to_stay_idle()) store_run(kRunning);
+  run_.is_frugal = db_.prefers_to_stay_idle();
+  if (!run_.is_frugal) store_run(kRunning);
 }
 
 void Ledger::store_run(std::string_view closing) {
@@ -169,7 +170,8 @@ void Ledger::record(Warehouse& db, const Outcome& outcome, const State* state) {
   const std::scoped_lock lock(recording_);
   const std::string& name = outcome.step->name.text;
   const Standings::Task* task = standings.task(name);
-  if (state != nullptr && task != nullptr && task->failed) {
+  const bool had_failed = task != nullptr && task->failed;
+  if (state != nullptr && had_failed) {
     db.execute(fmt::format("DELETE FROM {} WHERE name = {} AND failed", kRejectsTable,
                            sql::literal(name)));
   }
@@ -193,12 +195,12 @@ void Ledger::record(Warehouse& db, const Outcome& outcome, const State* state) {
   // To lose the record of a step that did nothing costs only the time to find that out again.
   const bool did_nothing =
       counts.total() == 0 && !outcome.error && !lets_source_forget(before, state);
-  if (did_nothing && (db.prefers_to_stay_idle() || (is_as_before && !task->failed))) return;
+  if (did_nothing && (db.prefers_to_stay_idle() || (is_as_before && !had_failed))) return;
   if (!run_.is_stored) store_run(kRunning);
-  store_entries(db, name);
+  // Elsewhere another connection may be about to write one of the entries that wait.
+  store_entries(db, run_.is_frugal ? std::nullopt : std::optional(name));
 }
 
-/// A step stores only its own, since another connection may be about to write the others'.
 void Ledger::store_entries(Warehouse& db, const std::optional<std::string>& only) {
   Names old_tasks;
   Names old_steps;

@@ -30,7 +30,8 @@ class Standings final : public States {
   [[nodiscard]] bool is_paused(const std::string& step) const;
   [[nodiscard]] Names names() const;
   Task& operator[](const std::string& step) { return tasks_[fold_case(step)]; }
-  /// Gives the step an empty task, unless it has one.
+  /// Gives the step an empty task, unless it has one. Once all have one, threads may change a
+  /// step's task while others read those of other steps.
   void enter(const std::string& step) { tasks_.try_emplace(fold_case(step), Task{.name = step}); }
 
  private:
@@ -82,6 +83,7 @@ class Ledger {
   struct Run {
     std::string opening;  ///< The columns of `runs` up to `started_at`.
     bool is_stored = false;
+    bool is_frugal = false;  ///< The warehouse writes slowly, and has no siblings.
     std::map<std::string, Entry> entries;
   };
 

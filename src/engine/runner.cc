@@ -6,7 +6,6 @@
 #include <future>
 #include <ranges>
 
-#include "base/cores.h"
 #include "base/interrupt.h"
 #include "capture/files/file_feed.h"
 #include "capture/files/push_feed.h"
@@ -41,10 +40,9 @@ void fail(Outcome& outcome) {
 
 /// Steps share the warehouse's memory, so with little of it they go one by one.
 std::size_t most_lanes(const Project& project) {
-  constexpr std::int64_t kMostLanes = 8;
   constexpr std::int64_t kBytesEach = 1'000'000'000;
   const std::int64_t afforded = project.memory_bytes.value_or(kInfinity) / kBytesEach;
-  return std::min({static_cast<std::int64_t>(cores()), afforded, kMostLanes});
+  return std::min(project.parallel, static_cast<std::size_t>(afforded));
 }
 
 }  // namespace
@@ -58,7 +56,7 @@ Runner::Runner(Warehouse& db, Ledger& ledger, const Project& project, Schedule s
       progress_(progress) {
   schedule_.orders.run = ledger.next_run();
   for (const auto& [name, source] : project.sources)
-    visits_.try_emplace(name, project, source, schedule_, ledger.standings);
+    visits_.try_emplace(name, project, source, schedule_, ledger.standings, visitors_);
 }
 
 Outcome& Runner::outcome_of(const Step& step) {
@@ -207,6 +205,7 @@ void Runner::perform_turns() {
       }
     } catch (...) {
       agenda.abandon();
+      visitors_.abandon();
       throw;
     }
   };

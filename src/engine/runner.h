@@ -47,6 +47,7 @@ class Runner {
   Schedule schedule_;
   Progress& progress_;
   Ownership ownership_;
+  Visitors visitors_;
   std::map<std::string, SourceVisit> visits_;
   Outcomes outcomes_;
 };

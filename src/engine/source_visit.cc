@@ -11,8 +11,12 @@
 namespace tidemark {
 
 SourceVisit::SourceVisit(const Project& project, const SourceSpec& source, const Schedule& schedule,
-                         const Standings& standings)
-    : project_(project), source_(source), schedule_(schedule), standings_(standings) {
+                         const Standings& standings, Visitors& visitors)
+    : project_(project),
+      source_(source),
+      schedule_(schedule),
+      standings_(standings),
+      visitors_(visitors) {
   for (const Turn& turn : schedule.turns) {
     const auto* feed = turn.step->as<FeedSpec>();
     if (feed == nullptr || feed->source.text != source.name.text) continue;
@@ -25,19 +29,35 @@ SourceVisit::SourceVisit(const Project& project, const SourceSpec& source, const
 SourceView& SourceVisit::view() {
   if (view_) return *view_;
   if (unreachable_) throw Error(*unreachable_);
+  for (bool alone = false;; alone = true) {
+    try {
+      return open(alone);
+    } catch (const Error& error) {
+      const bool may_be_crowded = pass_ && pass_->had_company();
+      leave();
+      throw_if_interrupted();
+      if (may_be_crowded && !alone && !schedule_.orders.rehearsal) continue;
+      unreachable_ = error;
+      throw;
+    }
+  }
+}
+
+SourceView& SourceVisit::open(bool alone) {
   const bool rehearses = schedule_.orders.rehearsal;
   const States* real = schedule_.shapes_only;
   std::optional<ViewTerms> terms;
   if (real == nullptr) terms = {.exact = rehearses || needs_exact_view_, .may_repair = !rehearses};
-  try {
-    SourceView& view = view_.emplace(project_, source_, feeds_, terms,
-                                     real == nullptr ? standings_ : *real, schedule_.orders.now);
-    was_reached_ = true;
-    return view;
-  } catch (const Error& error) {
-    unreachable_ = error;
-    throw;
-  }
+  pass_.emplace(visitors_, alone);
+  SourceView& view = view_.emplace(project_, source_, feeds_, terms,
+                                   real == nullptr ? standings_ : *real, schedule_.orders.now);
+  was_reached_ = true;
+  return view;
+}
+
+void SourceVisit::leave() {
+  view_.reset();
+  pass_.reset();
 }
 
 void SourceVisit::end_turn(const Turn& turn) {

@@ -7,6 +7,7 @@
 #include "capture/source_view.h"
 #include "engine/ledger.h"
 #include "engine/turns.h"
+#include "engine/visitors.h"
 
 namespace tidemark {
 
@@ -14,13 +15,13 @@ namespace tidemark {
 class SourceVisit {
  public:
   SourceVisit(const Project& project, const SourceSpec& source, const Schedule& schedule,
-              const Standings& standings);
+              const Standings& standings, Visitors& visitors);
 
   /// Opens one if need be. If that has failed, it fails again without another wait.
   SourceView& view();
   /// An open view keeps the source from cleaning up, so it ends with the last feed's turn.
   void end_turn(const Turn& turn);
-  void leave() { view_.reset(); }
+  void leave();
 
   /// The next view is exact: see InexactView.
   void insist_on_exactness();
@@ -32,12 +33,16 @@ class SourceVisit {
   void acknowledge(Progress& progress) const;
 
  private:
+  SourceView& open(bool alone);
+
   const Project& project_;
   const SourceSpec& source_;
   const Schedule& schedule_;
   const Standings& standings_;
+  Visitors& visitors_;
   std::vector<const Step*> feeds_;
   const Turn* last_turn_ = nullptr;
+  std::optional<Visitors::Pass> pass_;
   std::optional<SourceView> view_;
   std::optional<Error> unreachable_;
   bool needs_exact_view_ = false;

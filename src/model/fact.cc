@@ -132,8 +132,8 @@ class FactUpdate {
   /// Whether each row names the member that was just made of it, which spares the largest join.
   [[nodiscard]] bool is_own_member(const Lookup& lookup) const {
     const Numbering& numbering = lookup.dimension->dimension.numbering;
-    return !work_.orders.thorough && numbering.input == from_ &&
-           numbering.head == input_.state().head &&
+    return !work_.orders.thorough && numbering.run == work_.orders.run &&
+           numbering.input == from_ && numbering.head == input_.state().head &&
            names_of(lookup.columns) == lookup.dimension->key;
   }
 

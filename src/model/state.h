@@ -42,8 +42,10 @@ struct JournalState {
   Names forgotten_by;
 };
 
-/// While `input` stands at `head`, each of its rows has the surrogate key `_seq + offset`.
+/// In that run, while `input` stands at `head`, each of its rows has the surrogate key `_seq +
+/// offset`.
 struct Numbering {
+  std::int64_t run = 0;
   std::string input;
   std::int64_t head = 0;
   std::int64_t offset = 0;

@@ -158,6 +158,9 @@ Mapping project() {
        {"memory", like("^[0-9.]+ *[MGTmgt][iI]?[Bb]$"),
         "What the work may use, such as `2GB`; more spills to disk. Default: half of the "
         "machine's or container's."},
+       {"parallel", count(),
+        "The most steps that run at once, and the most connections that read one table. Default: "
+        "the number of cores, up to 8."},
        {"sources", named(either(text(), mapping(Part::Source))),
         "Databases and places for files, each as a URL or a mapping."},
        {"feeds", named(mapping(Part::Feed)),
@@ -195,7 +198,8 @@ Mapping feed() {
        "or `push`."},
       {"watermark", text(), "The column that rises, a time or a number."},
       {"lookback", either(duration(), count()),
-       "How much before the mark is read again. Default: `1h`, or 10000 for a number; on PostgreSQL "
+       "How much before the mark is read again. Default: `1h`, or 10000 for a number; on "
+       "PostgreSQL "
        "usually none."},
       {"window", one_of(Choice::Window),
        "Reads a `day` or an `hour` of the watermark at a time, and commits each."},

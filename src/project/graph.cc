@@ -104,6 +104,22 @@ StepNames followers(const Project& project, const std::string& name) {
   return names;
 }
 
+StepNames touched_by(const Project& project, const Step& step) {
+  const auto* dimension = step.as<DimensionSpec>();
+  // An import needs a connection that some feed may be using.
+  if (step.queries_warehouse || (dimension != nullptr && dimension->import))
+    return all_steps(project);
+  StepNames names(step.inputs.begin(), step.inputs.end());
+  for (const Use& use : uses_of(project, step.name.text)) names.insert(use.fact->from.text);
+  if (const auto* rollup = step.as<RollupSpec>())
+    names.insert_range(project.step(rollup->from).inputs);
+  if (step.as<ExportSpec>() == nullptr) return names;
+  for (const Step& other : project.steps) {
+    if (other.as<FileFeedSpec>() != nullptr) names.insert(other.name.text);
+  }
+  return names;
+}
+
 std::vector<Use> uses_of(const Project& project, const std::string& dimension) {
   std::vector<Use> uses;
   for (const Step& step : project.steps) {

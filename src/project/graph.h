@@ -18,6 +18,9 @@ StepNames with_downstream(const Project& project, StepNames names);
 /// The steps that follow the changes of `name`: those that read it, and the rollups of its facts.
 StepNames followers(const Project& project, const std::string& name);
 
+/// The steps whose tables, files or states `step` may read or disturb.
+StepNames touched_by(const Project& project, const Step& step);
+
 /// A place where a fact looks up a dimension.
 struct Use {
   const FactSpec* fact;

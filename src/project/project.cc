@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "base/cores.h"
 #include "project/automation.h"
 #include "project/links.h"
 #include "project/read_step.h"
@@ -98,6 +99,20 @@ constexpr std::array kSections{Section{.kind = "feed", .read = read_feed},
                                Section{.kind = "rollup", .read = read_rollup},
                                Section{.kind = "export", .read = read_export}};
 
+std::size_t read_parallel(const Yaml& root) {
+  constexpr std::int64_t kMost = 64;
+  constexpr std::size_t kMostByDefault = 8;
+  const auto count = root.word("parallel");
+  return count ? count->count(1, kMost) : std::min(cores(), kMostByDefault);
+}
+
+/// Judged by the words of its entry, while those are its `definition`. In doubt, it does.
+bool queries_warehouse(const Step& step) {
+  if (step.as<FeedSpec>() != nullptr) return false;  // Its query runs in its source.
+  const std::string words = fold_case(step.definition);
+  return step.as<SqlTableSpec>() != nullptr || words.contains("select") || words.contains("(from");
+}
+
 }  // namespace
 
 Zone read_zone(const Yaml& owner, const Zone& fallback) {
@@ -136,6 +151,7 @@ Project parse_project(std::string_view text, const std::filesystem::path& folder
       .folder = folder, .warehouse = read_warehouse(root, folder), .zone = read_zone(root, Zone{})};
   if (const auto file = root.word("publish")) project.publish = read_publish(*file, project);
   if (const auto memory = root.word("memory")) project.memory_bytes = read_memory(*memory);
+  project.parallel = read_parallel(root);
   if (const Yaml* sources = root.find("sources")) {
     for (const Yaml& entry : sources->entries()) {
       project.sources.emplace(entry.key().text, read_source(entry, project.zone, folder));
@@ -148,6 +164,7 @@ Project parse_project(std::string_view text, const std::filesystem::path& folder
       Step& step = project.steps.emplace_back(read(entry));
       step.name = entry.key();
       step.kind = kind;
+      step.queries_warehouse = queries_warehouse(step);
       step.definition = fingerprint(step.kind + project.zone.name() + step.definition);
     }
   }

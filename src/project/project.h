@@ -220,6 +220,8 @@ struct Step {
       spec;
   /// Changes when an edit of the entry may change its rows.
   std::string definition;
+  /// It has a query or a subquery, which may read any step.
+  bool queries_warehouse = false;
   /// The steps that it reads. These and the names in `spec` are spelled as the steps' own.
   Names inputs;
 
@@ -247,6 +249,8 @@ struct Project {
   std::optional<std::filesystem::path> publish;
   Zone zone;
   std::optional<std::int64_t> memory_bytes;
+  /// The most steps, and the most connections to one table, at a time.
+  std::size_t parallel = 1;
   std::map<std::string, SourceSpec> sources;
   std::vector<Step> steps;
   std::shared_ptr<const Automation> automation;

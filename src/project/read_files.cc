@@ -13,12 +13,6 @@ constexpr int kMostParts = 64;
 
 bool read_flag(const Word& word) { return choose(Choice::Flag, word) < 2; }
 
-std::int64_t read_count(const Word& word, std::int64_t least, std::int64_t most) {
-  const auto count = parse_number(word.text);
-  if (count && *count >= least && *count <= most) return *count;
-  throw word.error(fmt::format("'{}' is not a number from {} to {}", word.text, least, most));
-}
-
 Type read_type(const Word& word) {
   const std::string name = fold_case(word.text);
   if (name.starts_with("decimal") || name.starts_with("numeric")) {
@@ -119,7 +113,7 @@ FileLayout read_layout(const Yaml& entry) {
   if (const Yaml* nulls = entry.find("null_if")) {
     for (const Yaml& text : nulls->items()) layout.null_if.push_back(text.verbatim().text);
   }
-  if (const auto skip = entry.word("skip")) layout.skip = read_count(*skip, 0, 1'000'000);
+  if (const auto skip = entry.word("skip")) layout.skip = skip->count(0, 1'000'000);
   const auto missing = entry.word("missing_fields");
   layout.keeps_short_rows = missing && choose(Choice::MissingFields, *missing) == 1;
   const auto empty = entry.word("empty_rows");
@@ -217,7 +211,7 @@ Step read_export(const Yaml& entry) {
         fmt::format("export {} cannot write that kind of file", entry.key().text),
         "Name a .parquet file, or a .csv, .tsv, .jsonl or .xml one, which may end in .gz or .zst.");
   }
-  if (const auto parts = entry.word("parts")) spec.parts = read_count(*parts, 1, kMostParts);
+  if (const auto parts = entry.word("parts")) spec.parts = parts->count(1, kMostParts);
   spec.changes_only = entry.word("changes_only").transform(read_flag).value_or(false);
   // Not the place, so that a new password or host does not begin a series of changes again.
   const std::string definition =

@@ -14,6 +14,12 @@ Error Word::error(const std::string& problem, const std::string& remedy) const {
           line == 0 ? problem : fmt::format("tidemark.yml, line {}: {}", line, problem), remedy};
 }
 
+std::int64_t Word::count(std::int64_t least, std::int64_t most) const {
+  const auto number = parse_number(text);
+  if (number && *number >= least && *number <= most) return *number;
+  throw error(fmt::format("'{}' is not a number from {} to {}", text, least, most));
+}
+
 bool Word::mentions(std::string_view name) const {
   const std::string padded = " " + fold_case(text) + " ";
   const std::string word = fold_case(name);

@@ -19,6 +19,8 @@ struct Word {
 
   /// Whether it has `name` as a whole word, in any letter case.
   [[nodiscard]] bool mentions(std::string_view name) const;
+  /// As a whole number within these bounds, or an error.
+  [[nodiscard]] std::int64_t count(std::int64_t least, std::int64_t most) const;
 
   /// Its position among `known`. `what` completes "there is no …", as in "column".
   [[nodiscard]] std::size_t among(const Names& known, std::string_view what) const;

@@ -77,7 +77,8 @@ class Warehouse {
   virtual void prepare_search(const std::string& /*table*/, const Names& /*columns*/) {}
   /// Says that a table which was just created will be read and changed by ranges of that column.
   virtual void arrange_by_time(const std::string& /*table*/, const std::string& /*column*/) {}
-  /// Spares a warehouse trying every way to pack the many rows that an empty table is about to get.
+  /// Spares a warehouse trying every way to pack the many rows that a table is about to get. The
+  /// table must be empty, and may be created anew.
   virtual void expect(const std::string& /*table*/, const Outlook& /*outlook*/) {}
 
   virtual void begin() = 0;

@@ -207,6 +207,24 @@ def test_drop_leaves_no_private_table(people: Project) -> None:
     assert people.query(private) == []
 
 
+def test_a_dimension_follows_a_new_feed_of_a_dropped_name(project: Project) -> None:
+    star = """
+        feeds:
+          person: {files: a.csv, key: id, settle: 0s}
+        dimensions:
+          person_dim: {from: person, overwrite: [name]}
+    """
+    (project.folder / "a.csv").write_text("id,name\n1,old\n")
+    project.write(star)
+    project.run()
+    project.write("feeds: {other: {files: none.csv, fields: {id: integer}}}")
+    project.command("drop", "person", "--yes").expect(0)
+    (project.folder / "a.csv").write_text("id,name\n1,new\n")
+    project.write(star)
+    project.run()
+    assert project.tuples("SELECT name FROM person_dim WHERE is_current") == [("new",)]
+
+
 def test_a_reader_keeps_its_copy_while_loads_go_on(people: Project) -> None:
     count = "SELECT count(*) FROM person_dim WHERE is_current"
     with duckdb.connect(people.folder / "bi.duckdb", read_only=True) as held:

@@ -75,6 +75,27 @@ def test_a_failure_stops_only_what_follows_it(project: Project, postgres: Postgr
     assert [row["status"] for row in project.rows("status")] == ["failed", "ok", "skipped", "ok"]
 
 
+def test_two_sources_share_one_connection(project: Project, postgres: PostgresSource) -> None:
+    postgres.execute(f"ALTER ROLE {postgres.reader} CONNECTION LIMIT 1")
+    project.write(PROJECT.replace("gate()", "pg_sleep(0.1)::text = ''"))
+    assert project.run()["south_item"] == (2, 0, 0)
+
+
+def test_a_subquery_sees_the_step_that_it_reads(project: Project, postgres: PostgresSource) -> None:
+    slow = PROJECT.replace("n FROM item WHERE gate()", "n FROM item WHERE pg_sleep(0.2)::text = ''")
+    project.write(slow)
+    project.run()
+    postgres.execute("UPDATE item SET n = 6")
+    project.write(
+        f"""{slow}
+    facts:
+      most: {{from: mine, columns: {{top: "(SELECT max(n) FROM south_dim)"}}}}
+    """.replace("feeds:", "feeds:\n      mine: {from: north.item, deletes: apply}")
+    )
+    project.run()
+    assert project.tuples("SELECT DISTINCT top FROM most") == [(6,)]
+
+
 def test_ctrl_c_stops_them_all(project: Project, postgres: PostgresSource) -> None:
     with both_at_the_gate(project, postgres) as running:
         running.send_signal(signal.SIGINT)

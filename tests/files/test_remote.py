@@ -1,5 +1,7 @@
 """Feeds and exports on real FTP, FTPS, SFTP and S3 servers."""
 
+import json
+
 from tests.files.samples import FIELDS, ROWS, STOCK, sample, stock, unquoted
 from tests.harness.drop import Drop
 from tests.harness.remotes import FtpRemote, Remote
@@ -19,6 +21,14 @@ def test_new_replaced_and_vanished_files(drop: Drop, remote: Remote) -> None:
     remote.delete("产品.csv")
     assert drop.run() == (0, 0, 0)
     assert drop.rows() == [(1, 50), (3, 7)]
+
+
+def test_two_feeds_at_once(drop: Drop, remote: Remote) -> None:
+    remote.put("a.csv", stock("1,5").encode())
+    feed = {"source": "server", "files": "a.csv", "fields": STOCK, "settle": "0s"}
+    project = {"sources": {"server": remote.source}, "feeds": {"one": feed, "two": feed}}
+    drop.project.write(json.dumps(project))
+    assert drop.project.run() == {"one": (1, 0, 0), "two": (1, 0, 0)}
 
 
 def test_binary_files_in_folders(drop: Drop, remote: Remote) -> None:

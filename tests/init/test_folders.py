@@ -65,6 +65,17 @@ def test_each_field_gets_the_narrowest_type_that_loses_nothing(project: Project)
     assert project.value("SELECT count(*) FROM staging.mix") == 2
 
 
+def test_fields_that_stay_text_are_named(project: Project) -> None:
+    put(
+        project,
+        "orders.csv",
+        "id,sold_on,amount,note\n1,01/02/2025,$5.00,a\n2,03/04/2025,$6.50,b\n",
+    )
+    result = project.command("init", str(project.folder / "in"))
+    result.expect(0, "orders: sold_on may have the day or the month", "orders: amount stays text")
+    assert "note stays" not in result.stderr
+
+
 def test_an_id_that_repeats_is_no_key(project: Project) -> None:
     put(project, "till1.csv", "id,words\n1,a\n")
     put(project, "till2.csv", "id,words\n1,b\n")

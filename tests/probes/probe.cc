@@ -32,8 +32,8 @@ void probe(std::string_view name, std::optional<std::int64_t> count) {
 
   static std::mutex mutex;
 
- const std::scoped_lock lock(mutex);
- trace << name << (count ? " " + std::to_string(*count) : "") << '\n' << std::flush;
+  const std::scoped_lock lock(mutex);
+  trace << name << (count ? " " + std::to_string(*count) : "") << '\n' << std::flush;
   if (name.starts_with("write.") && --writes_left == 0) std::ignore = std::raise(SIGKILL);
   if (name == pause_at) {
     pause_at.clear();

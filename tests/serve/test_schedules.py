@@ -151,6 +151,7 @@ def test_runs_of_all_jobs_are_listed_in_order(project: Project) -> None:
         ("{schedule: '0 0 4 * * ?'}", "five fields"),
         ("{schedule: every 0s}", "not an interval"),
         ("{schedule: every 1s, timezone: US/Centrl}", "unknown time zone"),
+        ("{schedule: every 1s, timezone: berlin}", "Did you mean 'Europe/Berlin'"),
         ("{run: itme}", "Did you mean 'item'"),
         ("{retries: many}", "not a count"),
         ("{notify: ops@example.com}", "not an address"),

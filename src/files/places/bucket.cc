@@ -28,9 +28,9 @@ arrow::Status copy(arrow::io::InputStream& from, arrow::io::OutputStream& to) {
 class Bucket final : public Place {
  public:
   explicit Bucket(const SourceSpec& spec) : name_(spec.name.text) {
-    if (!arrow::fs::IsS3Initialized()) {
-      check(arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off}), "start");
-    }
+    static const arrow::Status started =
+        arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off});
+    check(started, "start");
     std::string url = spec.location;
     // Otherwise Arrow asks Amazon for the bucket's region, wherever the bucket is.
     const char* region = std::getenv("AWS_REGION");

@@ -230,8 +230,10 @@ class DimensionUpdate {
     state.numbering = {};
     if (!numbered) return keys.assign("(" + all + ")", scope);
     probe("shortcut.single_versions");
-    state.numbering = {
-        .input = spec_.from.text, .head = input_.state().head, .offset = state.last_key - base};
+    state.numbering = {.run = work_.orders.run,
+                       .input = spec_.from.text,
+                       .head = input_.state().head,
+                       .offset = state.last_key - base};
     return keys.assign_numbered("(" + all + ")", numbers + inferred.rows);
   }
 

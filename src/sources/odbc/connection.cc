@@ -18,7 +18,7 @@ constexpr const char* kWideEncoding =
 
 Handle make_environment() {
   // The driver manager turns wide text into the locale's for a driver that has no wide functions.
-  std::setlocale(LC_CTYPE, "C.UTF-8");
+  [[maybe_unused]] static const char* const locale = std::setlocale(LC_CTYPE, "C.UTF-8");
   Handle environment(SQL_HANDLE_ENV, nullptr);
   SQLSetEnvAttr(environment.get(), SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0);
   return environment;

@@ -112,7 +112,8 @@ class QuietReader final : public arrow::RecordBatchReader {
 
 Session::Session() : Session(Handle<Database, duckdb_close>(open_in_memory())) {}
 
-Session::Session(std::shared_ptr<Database> database) : database_(std::move(database)),
+Session::Session(std::shared_ptr<Database> database)
+    : database_(std::move(database)),
       connection_(connect_to(database_.get())),
       on_interrupt_(interruption(), [this] { duckdb_interrupt(connection_.get()); }) {}
 
@@ -140,7 +141,7 @@ std::uint64_t Session::count_statements(const std::string& sql) const {
 std::int64_t Session::execute_over(RowStream& rows,
                                    const std::function<std::string(const std::string&)>& over) {
   // All connections share the view's schema.
- const std::string view = fmt::format("tidemark:incoming:{}", fmt::ptr(this));
+  const std::string view = fmt::format("tidemark:incoming:{}", fmt::ptr(this));
   Names typed;
   for (const Column& column : rows.columns()) {
     typed.push_back(

@@ -38,9 +38,9 @@ class Session {
                             const std::function<std::string(const std::string&)>& over);
 
  private:
- explicit Session(std::shared_ptr<Database> database);
+  explicit Session(std::shared_ptr<Database> database);
 
- Handle<Result, duckdb_destroy_arrow> run(const std::string& sql);
+  Handle<Result, duckdb_destroy_arrow> run(const std::string& sql);
 
   std::shared_ptr<Database> database_;
   Handle<Connection, duckdb_disconnect> connection_;
