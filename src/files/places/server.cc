@@ -89,8 +89,8 @@ class Server final : public Place {
     require(code, "look at", name);
     curl_off_t size = -1;
     curl_off_t seconds = -1;
-    curl_easy_getinfo(curl_.handle(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
-    curl_easy_getinfo(curl_.handle(), CURLINFO_FILETIME_T, &seconds);
+    curl_easy_getinfo(curl_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
+    curl_easy_getinfo(curl_.get(), CURLINFO_FILETIME_T, &seconds);
     if (seconds < 0) return FileStatus{.size = size};
     return FileStatus{.signature = fmt::format("{}:{}", size, seconds),
                       .size = size,
@@ -114,7 +114,7 @@ class Server final : public Place {
       set(CURLOPT_READDATA, file.get());
       set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(fs::file_size(local.path)));
       set(CURLOPT_FTP_CREATE_MISSING_DIRS, CURLFTP_CREATE_DIR);
-      require(curl_easy_perform(curl_.handle()), "upload", names[i]);
+      require(curl_easy_perform(curl_.get()), "upload", names[i]);
     }
     for (const std::string& name : names) {
       const std::string from = argument(draft_name(name));
@@ -131,7 +131,7 @@ class Server final : public Place {
   }
 
  private:
-  void set(CURLoption option, auto value) { curl_easy_setopt(curl_.handle(), option, value); }
+  void set(CURLoption option, auto value) { curl_easy_setopt(curl_.get(), option, value); }
 
   static bool is_missing(CURLcode code) {
     return code == CURLE_REMOTE_FILE_NOT_FOUND || code == CURLE_FTP_COULDNT_RETR_FILE ||
@@ -153,7 +153,7 @@ class Server final : public Place {
       throw Error(Fault::Source, fmt::format("the name {:?} holds a line break", name),
                   "Rename the file.");
     }
-    curl_easy_reset(curl_.handle());
+    curl_easy_reset(curl_.get());
     url_.set(CURLUPART_PATH, root_ + name, CURLU_URLENCODE);
     set(CURLOPT_CURLU, url_.handle());
     set(CURLOPT_PROTOCOLS_STR, "ftp,ftps,sftp");
@@ -188,7 +188,7 @@ class Server final : public Place {
   CURLcode download(const LocalFile& into) {
     const File file = open_file(into, "wb");
     set(CURLOPT_WRITEDATA, file.get());
-    const CURLcode code = curl_easy_perform(curl_.handle());
+    const CURLcode code = curl_easy_perform(curl_.get());
     return code == CURLE_OK && std::fflush(file.get()) != 0 ? CURLE_WRITE_ERROR : code;
   }
 
