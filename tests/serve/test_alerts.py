@@ -104,7 +104,7 @@ def test_an_alert_outlives_the_server(
     [kept] = project.folder.glob(".tidemark/outbox/*")
     assert "secret-path" not in kept.read_text()
     webhook.refusals = 0
-    server.start().expect("alerted")
+    server.start()  # It may deliver before it listens.
     eventually(lambda: not kept.exists())
     assert webhook.events() == ["failed"]
 

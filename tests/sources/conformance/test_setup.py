@@ -1,5 +1,7 @@
 """`setup`, `teardown`, `check` and `status` for feeds that need something in the source."""
 
+import time
+
 import pytest
 
 from tests.harness.capture import Capture
@@ -34,7 +36,9 @@ def items(capture: Capture, source: Source) -> None:
 def let_go_of_log(source: Source) -> None:
     """PostgreSQL frees its log only up to a note of the open transactions, made every 15 s."""
     if source.kind == "postgres":
-        source.execute("SELECT pg_log_standby_snapshot()")
+        [(note,)] = source.query("SELECT pg_log_standby_snapshot()")
+        while source.query(f"SELECT pg_current_wal_lsn() < '{note}'") == [(True,)]:
+            time.sleep(0.01)  # Commits do not wait for the log to be written.
 
 
 @with_objects
